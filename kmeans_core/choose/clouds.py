@@ -1,0 +1,84 @@
+"""Yardsticks: how fast inertia falls in generated clouds that have no groups at all."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from kmeans_core.arrays import Floats
+from kmeans_core.engine.lloyd import StopRule
+from kmeans_core.engine.points import Points, as_points
+from kmeans_core.engine.search import improve
+from kmeans_core.engine.starts import draw, plus_plus
+
+_ROWS = 1_000
+_COPIES = 5
+_SHAPE_KS = range(1, 7)
+
+
+class Clouds:
+    """Groupless clouds with the size and outline of `points`."""
+
+    def __init__(self, points: Points, seed: int) -> None:
+        self._points, self._seed = points, seed
+        self._rows = points.X
+        if len(points) > _ROWS:
+            self._rows = points.X[draw(points.weights, _ROWS, np.random.default_rng(seed))]
+
+    def gap(self, inertia: Mapping[int, float]) -> tuple[Floats, Floats]:
+        """Tibshirani's gap statistic at each k, and its standard error.
+
+        The reference is uniform in the box around the principal components.
+        """
+        rotated = self._principal if self._points.metric == "euclidean" else self._rows
+        low, high = rotated.min(axis=0), rotated.max(axis=0)
+        reference = self._log_inertia(lambda rng: rng.uniform(low, high, rotated.shape), [*inertia])
+        own = _log(np.array([*inertia.values()]) / self._points.weights.sum())
+        return reference.mean(axis=0) - own, reference.std(axis=0) * np.sqrt(1 + 1 / _COPIES)
+
+    def explain_away(self, inertia: Callable[[int], float]) -> bool:
+        """Whether a single normal or uniform cloud would split just as the data does."""
+        ks = _SHAPE_KS[: self._points.distinct(len(_SHAPE_KS))][: max(2, len(self._rows) // 5)]
+        own = _log(np.array([inertia(k) for k in ks]))
+
+        def falls_like(make: Callable[[Generator], Floats]) -> bool:
+            reference = self._log_inertia(make, ks)
+            falls = reference[:, :1] - reference[:, 1:]
+            by_chance = 0.02 + 2.5 * falls.std(axis=0, ddof=1).mean()
+            return bool(np.abs(own[0] - own[1:] - falls.mean(axis=0)).mean() <= by_chance)
+
+        main = self._principal[:, 0]
+        if abs(np.mean(main**3)) > (0.3 + 3 * np.sqrt(6 / len(main))) * main.std() ** 3:
+            return False  # Both kinds of cloud are symmetric.
+        middle = self._rows.mean(axis=0)
+        centered = self._rows - middle
+        mixing = np.linalg.qr(centered, mode="r") / np.sqrt(len(centered))
+        if falls_like(lambda rng: middle + rng.normal(size=(len(centered), len(mixing))) @ mixing):
+            return True
+        low, high = self._rows.min(axis=0), self._rows.max(axis=0)
+        if np.median(centered.std(axis=0) / (high - low + 1e-300)) < 0.25:  # 0.29 if uniform
+            return False
+        return falls_like(lambda rng: rng.uniform(low, high, centered.shape))
+
+    @cached_property
+    def _principal(self) -> Floats:
+        left, spread, _ = np.linalg.svd(self._rows - self._rows.mean(axis=0), full_matrices=False)
+        # An axis's sign is arbitrary; fixing it keeps results the same on every machine.
+        return np.asarray(left * spread * np.where(left[0] < 0, -1, 1))
+
+    def _log_inertia(self, make: Callable[[Generator], Floats], ks: Sequence[int]) -> Floats:
+        """(copies, ks): the log of the mean cost of a row."""
+        table = np.empty((_COPIES, len(ks)))
+        for copy in range(_COPIES):
+            cloud = as_points(make(np.random.default_rng([self._seed, copy])), self._points.metric)
+            start = plus_plus(cloud, max(ks), np.random.default_rng([self._seed, copy, 1]))
+            for i, k in enumerate(ks):
+                rng = np.random.default_rng([self._seed, copy, k, 2])
+                fit = improve(cloud, start[:k], StopRule(50, 1e-3), rng, patience=1)
+                table[copy, i] = fit.inertia / len(cloud)
+        return _log(table)
+
+
+def _log(inertia: Floats) -> Floats:
+    return np.asarray(np.log(inertia + (inertia.max() * 1e-12 or 1.0)))

@@ -1,0 +1,209 @@
+"""`sweep`: fit a range of k, score each one, and suggest the best."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from kmeans_core.arrays import Floats
+from kmeans_core.choose.clouds import Clouds
+from kmeans_core.choose.elbow import bends, elbow
+from kmeans_core.choose.evidence import Split, describe_splits, weigh
+from kmeans_core.choose.silhouette import Silhouettes, silhouettes
+from kmeans_core.choose.stability import stability
+from kmeans_core.choose.verdict import Findings, Verdict, judge
+from kmeans_core.engine.lloyd import Fit
+from kmeans_core.engine.points import Metric, Points, as_points, as_weights
+from kmeans_core.engine.search import LADDER_TOP, Ladder
+from kmeans_core.limits import MAX_K
+from kmeans_core.notices import InputError, Notice, count
+from kmeans_core.progress import Progress, report, watched_by
+
+_BATCH = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """`scores` has a row for each k in `fits`; k = 1 has no silhouette."""
+
+    fits: Mapping[int, Fit]
+    silhouettes: Mapping[int, Silhouettes]
+    scores: pd.DataFrame
+    elbow_k: int | None
+    verdict: Verdict
+    notices: tuple[Notice, ...]
+
+    @property
+    def best_k(self) -> int:
+        return self.verdict.k
+
+    @property
+    def has_clusters(self) -> bool:
+        """True for separate groups only."""
+        return self.verdict.kind == "groups"
+
+
+class Study:
+    """Everything measured on one set of points, each thing once and only when asked for."""
+
+    def __init__(self, points: Points, seed: int) -> None:
+        self.points, self.seed = points, seed
+        self.ladder = Ladder(points, seed)
+        self._silhouettes: dict[int, Silhouettes] = {}
+        self._stability: dict[int, Floats] = {}
+
+    def fit(self, k: int) -> Fit:
+        return self.ladder.fit(k)
+
+    def silhouette(self, k: int) -> Silhouettes:
+        """A sampled score shares its sample with the ks swept beside it, so sweep first."""
+        if k not in self.sweep.silhouettes and k not in self._silhouettes:
+            [self._silhouettes[k]] = silhouettes(self.points, [self.fit(k).labels], self.seed)
+        return self.sweep.silhouettes.get(k) or self._silhouettes[k]
+
+    def stability(self, k: int) -> Floats:
+        if k not in self._stability:
+            self._stability[k] = stability(self.points, self.fit(k), self.seed)
+        return self._stability[k]
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        """Ten ks at a time, for as long as the answer may lie further on."""
+        self.points.check_k(2)
+        most = self.points.distinct(LADDER_TOP)
+        most = min(most, max(len(self.points) - 1, 2))  # One row per cluster says nothing.
+        tally = _Tally(self)
+        for top in range(_BATCH, LADDER_TOP + 1, _BATCH):
+            tally.add(range(top - _BATCH + 1, min(top, most) + 1))
+            if top >= most or not tally.may_lie_beyond():
+                break
+        return tally.conclude()
+
+    def sweep_over(self, ks: Iterable[int]) -> Sweep:
+        self.points.check_k(2)
+        wanted = sorted(set(ks))
+        most = self.points.distinct(MAX_K)
+        possible = [k for k in wanted if k <= most or k > MAX_K]
+        if not wanted or wanted[-1] < 2:
+            raise InputError("A sweep needs at least one k of 2 or more.")
+        for k in possible if possible and possible[-1] > 1 else wanted:
+            self.points.check_k(k)
+        tally = _Tally(self)
+        tally.add(possible)
+        return tally.conclude()
+
+
+class _Tally:
+    """The scores of a sweep in the making."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.fits: dict[int, Fit] = {}
+        self.silhouettes: dict[int, Silhouettes] = {}
+        self.splits: dict[int, Split] = {}
+
+    def add(self, ks: Sequence[int]) -> None:
+        study = self.study
+        for done, k in enumerate(ks):
+            report(0.6 * done / len(ks), f"Finding the best {count(k, 'cluster')}")
+            fit = study.fit(k)
+            if self.fits:
+                fit = study.ladder.no_worse_than(self.fits[max(self.fits)], fit)
+            self.fits[int(k)] = fit
+        report(0.6, "Measuring silhouettes")
+        new = {int(k): self.fits[k] for k in ks if k > 1}
+        scored = silhouettes(study.points, [fit.labels for fit in new.values()], study.seed)
+        self.silhouettes.update(zip(new, scored, strict=True))
+        self.splits.update(describe_splits(study.points, new, study.seed))
+
+    @property
+    def inertia(self) -> dict[int, float]:
+        return {k: fit.inertia for k, fit in self.fits.items()}
+
+    @property
+    def silhouette(self) -> dict[int, float]:
+        return {k: scores.mean for k, scores in self.silhouettes.items()}
+
+    @property
+    def curve(self) -> dict[int, float]:
+        """Inertia from k = 1, so that k = 2 can be an elbow even where 1 was not asked for."""
+        return {1: self.study.fit(1).inertia} | self.inertia if 2 in self.fits else self.inertia
+
+    @property
+    def calinski_harabasz(self) -> dict[int, float]:
+        """Spread between clusters over spread within them, each per degree of freedom."""
+        total, rows = self.study.fit(1).inertia, len(self.study.points)
+        return {
+            k: (total - within) / (k - 1) / max(within, total * 1e-15) * (rows - k)
+            for k, within in self.inertia.items()
+            if k > 1
+        }
+
+    def may_lie_beyond(self) -> bool:
+        """Whether clusters still come apart cleanly, or still get better, at the top."""
+        top = max(self.fits)
+        last = [self.splits[k] for k in range(top - 2, top + 1)]
+        if any(split.clear for split in last):
+            return True
+        index, silhouette = self.calinski_harabasz, self.silhouette
+        rising = max(index, key=index.__getitem__) >= top - 1
+        rising |= max(silhouette, key=silhouette.__getitem__) >= top - 1
+        rising |= index[top] > index[top - 1] > index[top - 2]
+        return rising and max(split.parted for split in last) >= 0.15
+
+    def conclude(self) -> Sweep:
+        study, inertia, silhouette = self.study, self.inertia, self.silhouette
+        report(0.8, "Weighing the evidence")
+        clouds = Clouds(study.points, study.seed)
+        gap, gap_error = clouds.gap(inertia)
+        bend, index = bends(self.curve), self.calinski_harabasz
+        findings = Findings(
+            weigh(self.splits, bend, [index, silhouette]),
+            self.splits,
+            bend,
+            silhouette,
+            elbow(self.curve),
+            study.stability,
+            cache(lambda: clouds.explain_away(lambda k: study.fit(k).inertia)),
+        )
+        scores = pd.DataFrame(
+            {"inertia": inertia, "silhouette": silhouette, "calinski_harabasz": index}, dtype=float
+        ).rename_axis("k")
+        scores = scores.sort_index().assign(gap=gap, gap_error=gap_error)
+        return Sweep(
+            self.fits, self.silhouettes, scores, findings.elbow, judge(findings), self._notices()
+        )
+
+    def _notices(self) -> tuple[Notice, ...]:
+        scored = self.silhouettes[max(self.silhouettes)]
+        if not scored.sampled:
+            return ()
+        text = (
+            f"Silhouettes come from {len(scored.rows):,} of the {len(self.study.points):,} rows, "
+            "sampled within each cluster and weighted by its true size."
+        )
+        return (Notice("silhouette_sample", text),)
+
+
+def sweep(
+    X: ArrayLike,
+    ks: Iterable[int] | None = None,
+    *,
+    metric: Metric = "euclidean",
+    sample_weight: ArrayLike | None = None,
+    random_state: int | None = 0,
+    progress: Progress | None = None,
+) -> Sweep:
+    """Fit and score each k. With `ks=None` the range starts at 1..10 and widens up to 40."""
+    points = as_points(X, metric)
+    if (weights := as_weights(sample_weight, len(points))) is not None:
+        if not weights.all():
+            raise InputError("A sweep needs weights above zero. Leave the other rows out.")
+        points = points.weighted(weights)
+    seed = int(np.random.default_rng().integers(2**31)) if random_state is None else random_state
+    study = Study(points, seed)
+    with watched_by(progress):
+        return study.sweep if ks is None else study.sweep_over(ks)

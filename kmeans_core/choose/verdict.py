@@ -1,0 +1,164 @@
+"""The suggestion: which k, how sure, and what kind of structure the data has."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from kmeans_core.arrays import Floats
+from kmeans_core.choose.elbow import CLEAR_BEND
+from kmeans_core.choose.evidence import Split, clear_levels
+from kmeans_core.choose.stability import STABLE, UNSTABLE
+from kmeans_core.notices import listing
+
+Kind = Literal["groups", "segments", "none"]
+Confidence = Literal["sure", "fairly sure", "a close call"]
+
+TITLES: dict[Kind, str] = {
+    "groups": "Separate groups",
+    "segments": "Stable segments of a continuum",
+    "none": "No clear clusters",
+}
+
+_SHARP_BEND = 1.9
+_STRONG_SILHOUETTE = 0.75
+_CANDIDATES = 3
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: Kind
+    k: int
+    runner_up: int | None
+    coarser: int | None  # the k of larger groups that these fall into
+    confidence: Confidence
+    reasons: tuple[str, ...]
+    stability: tuple[float, ...]  # of each cluster at k
+    all_parted: bool
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.kind]
+
+    @property
+    def suggestion(self) -> str:
+        """One sentence that suggests k and says why."""
+        if self.kind == "none":
+            return f"If you need a split anyway, {self.k} clusters is a usable one."
+        return f"We suggest {self.k} clusters: {listing(self.reasons)}."
+
+    @property
+    def meaning(self) -> str:
+        """What the kind of verdict means for someone who uses the clusters."""
+        shaky = sum(overlap < UNSTABLE for overlap in self.stability)
+        if self.kind == "groups":
+            text = "The rows fall into separate groups"
+            text += "." if self.all_parted else ", though some of the groups touch."
+            if self.coarser:
+                text += f" These sit within {self.coarser} larger groups."
+            return text + (f" Resampling the rows breaks up {shaky} of them." if shaky else "")
+        if self.kind == "segments":
+            return (
+                "The rows have no clean gaps, but the same segments come back when they are "
+                "resampled. Most business tables are like this, and such segments are useful."
+            )
+        if _repeats(self.stability):
+            return (
+                "The rows look like one cloud, so any split is arbitrary. These cuts come back "
+                "when the rows are resampled only because they follow the cloud's outline."
+            )
+        return "The clusters change when the rows are resampled, so any split is arbitrary."
+
+    @property
+    def alternative(self) -> str:
+        """How sure the suggestion is, and the runner-up."""
+        if self.runner_up is None:
+            return "No other k could be compared."
+        if self.confidence == "a close call":
+            return f"It is a close call: {self.runner_up} would do nearly as well."
+        return f"We are {self.confidence}; the runner-up is {self.runner_up}."
+
+    def __str__(self) -> str:
+        return f"{self.title}. {self.suggestion} {self.alternative}"
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a sweep knows. The two functions are slow, and are called only when needed."""
+
+    support: Mapping[int, float]
+    splits: Mapping[int, Split]
+    bends: Mapping[int, float]
+    silhouette: Mapping[int, float]
+    elbow: int | None
+    stability: Callable[[int], Floats]
+    is_one_cloud: Callable[[], bool]
+
+
+def _repeats(overlaps: Floats | tuple[float, ...]) -> bool:
+    return bool(min(overlaps) >= UNSTABLE and sum(overlaps) / len(overlaps) >= STABLE)
+
+
+def _has_groups(found: Findings, k: int) -> bool:
+    split, levels = found.splits[k], clear_levels(found.splits)
+    if any(found.splits[level].certain for level in levels):
+        return True
+    # A handful of rows cannot make a dip certain, but a wide gap among them still counts.
+    wide_gap = found.silhouette[k] >= _STRONG_SILHOUETTE and split.z > 1 and split.groups == k
+    return (bool(levels) or wide_gap) and found.bends.get(k, 0) >= _SHARP_BEND
+
+
+def judge(found: Findings) -> Verdict:
+    ranked = sorted(found.support, key=lambda k: (-found.support[k], k))
+    k, kind = ranked[0], _kind(found, ranked[0])
+    if kind == "none":  # The favorite is unstable, or a cloud; a close rival may be neither.
+        for rival in ranked[1:_CANDIDATES]:
+            usable = found.splits[rival].balanced or found.splits[rival].clear
+            if usable and (rival_kind := _kind(found, rival)) != "none":
+                k, kind = rival, rival_kind
+                break
+    runner_up = next((other for other in ranked if other != k), None)
+    lead = found.support[k] - found.support[runner_up] if runner_up else 0.0
+    coarser = [
+        level
+        for level in clear_levels(found.splits)
+        if level < k
+        and (
+            found.bends.get(level, 0) >= CLEAR_BEND or found.silhouette[level] > found.silhouette[k]
+        )
+    ]
+    confidence: Confidence = "a close call"
+    if kind != "none" and lead >= 0.25:
+        agreed = kind == "groups" and lead >= 0.8 and found.elbow in (k, *coarser)
+        confidence = "sure" if agreed else "fairly sure"
+    return Verdict(
+        kind,
+        k,
+        runner_up,
+        max(coarser, key=found.silhouette.__getitem__, default=None),
+        confidence,
+        _reasons(found, k),
+        tuple(map(float, found.stability(k))),
+        found.splits[k].clear or found.silhouette[k] >= _STRONG_SILHOUETTE,
+    )
+
+
+def _kind(found: Findings, k: int) -> Kind:
+    overlaps = found.stability(k)
+    if _has_groups(found, k) and overlaps.mean() >= STABLE:
+        return "groups"
+    return "segments" if _repeats(overlaps) and not found.is_one_cloud() else "none"
+
+
+def _reasons(found: Findings, k: int) -> tuple[str, ...]:
+    reasons = []
+    if found.elbow == k:
+        reasons.append("the elbow is there")
+    if found.silhouette[k] == max(found.silhouette.values()):
+        reasons.append(f"the silhouette is highest ({found.silhouette[k]:.2f})")
+    if found.splits[k].clear:
+        reasons.append("there is a gap between every pair of them")
+    if len(reasons) < 2 and _repeats(found.stability(k)):
+        reasons.append("they hold up when the rows are resampled")
+    if len(reasons) < 2:
+        reasons.insert(0, "they score best over all the measures together")
+    return tuple(reasons)

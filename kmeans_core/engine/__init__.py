@@ -1,0 +1,1 @@
+"""k-means on arrays: a matrix goes in, a Fit or a Trace comes out."""

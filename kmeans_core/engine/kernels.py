@@ -1,0 +1,247 @@
+"""The compiled loops that measure rows against centroids.
+
+All of them copy LANES rows into a *tile*, column by column, and work on those rows at once.
+A row's *cost* is what it adds to the inertia: its squared distance, or with `manhattan` its
+sum of absolute differences. Differences are taken directly, not through dot products, so that
+values near 1e9 keep their digits.
+
+Shapes: X (rows, columns); centroids (k, columns); tile (columns, LANES); costs (k, LANES).
+"""
+
+from typing import Any
+
+import numpy as np
+
+from kmeans_core.arrays import Floats, Ints
+from kmeans_core.engine.lanes import LANES, absolute, copy_block, if_less, load, repeat, sqrt, store
+from kmeans_core.engine.running import helper, kernel
+
+# Costs this close are a tie that rounding has blurred: 0.2 is as far from 0.1 as from 0.3.
+TIE = 1e-11
+_BATCH = 64 * LANES
+
+
+@kernel
+def lane_array(lines: int) -> Floats:
+    """A zeroed (lines, LANES) array that starts on a cache line, which doubles load speed."""
+    memory = np.zeros(lines * LANES + 8)
+    skip = (64 - np.int64(memory.ctypes.data) % 64) % 64 // 8
+    return memory[skip : skip + lines * LANES].reshape(lines, LANES)
+
+
+@helper
+def fill_tile(tile: Floats, X: Floats, rows: Ints) -> None:
+    """tile = X[rows].T, for LANES rows."""
+    whole = X.shape[1] - X.shape[1] % 8
+    for lane in range(0, LANES, 8):
+        for column in range(0, whole, 8):
+            copy_block(tile, lane, X, rows, column)
+    for column in range(whole, X.shape[1]):
+        for lane in range(LANES):
+            tile[np.uint64(column), lane] = X[rows[lane], np.uint64(column)]
+
+
+@helper
+def next_rows(rows: Ints, start: int, last: int) -> int:
+    """Number the next LANES rows, repeating the last if they run out. Returns how many are new."""
+    for lane in range(LANES):
+        rows[lane] = min(start + lane, last - 1)
+    return min(LANES, last - start)
+
+
+@helper
+def _add_term(total: Any, values: Any, target: float, manhattan: bool) -> Any:
+    gap = values - repeat(target)
+    return total + absolute(gap) if manhattan else total + gap * gap
+
+
+@helper
+def fill_costs(costs: Floats, tile: Floats, targets: Floats, manhattan: bool) -> None:
+    """costs[t] = the cost of each row of the tile against targets[t]."""
+    count, columns = targets.shape
+    for block in range(count // 4):  # four targets at a time, for one load of the tile
+        t = 4 * block
+        a = b = c = d = repeat(0.0)
+        for column in range(columns):
+            values = load(tile, column)
+            a = _add_term(a, values, targets[t, column], manhattan)
+            b = _add_term(b, values, targets[t + 1, column], manhattan)
+            c = _add_term(c, values, targets[t + 2, column], manhattan)
+            d = _add_term(d, values, targets[t + 3, column], manhattan)
+        store(costs, t, a)
+        store(costs, t + 1, b)
+        store(costs, t + 2, c)
+        store(costs, t + 3, d)
+    for t in range(count - count % 4, count):
+        a = repeat(0.0)
+        for column in range(columns):
+            a = _add_term(a, load(tile, column), targets[t, column], manhattan)
+        store(costs, t, a)
+
+
+@helper
+def _two_lowest(costs: Floats) -> tuple[Any, Any, Any]:
+    """For each lane: the winning line (the first of a tie), its cost, and the next lowest."""
+    winner, lowest, second = repeat(0.0), load(costs, 0), repeat(np.inf)
+    for line in range(1, len(costs)):
+        cost, to_beat = load(costs, line), lowest * repeat(1 - TIE)
+        loser = if_less(cost, to_beat, lowest, cost)
+        winner = if_less(cost, to_beat, repeat(float(line)), winner)
+        lowest = if_less(cost, to_beat, cost, lowest)
+        second = if_less(loser, second, loser, second)
+    return winner, lowest, second
+
+
+@kernel
+def cost_table(
+    X: Floats, targets: Floats, manhattan: bool, table: Floats, first: int, last: int
+) -> None:
+    """table[t, row] = the row's cost against targets[t], for rows first..last."""
+    tile, costs = lane_array(X.shape[1]), lane_array(len(targets))
+    rows = np.empty(LANES, np.uint64)
+    for start in range(first, last, LANES):
+        size = next_rows(rows, start, last)
+        fill_tile(tile, X, rows)
+        fill_costs(costs, tile, targets, manhattan)
+        for t in range(len(targets)):
+            for lane in range(size):
+                table[t, rows[lane]] = costs[t, lane]
+
+
+@kernel
+def nearest_two(
+    X: Floats, centroids: Floats, manhattan: bool, out: tuple[Ints, Floats, Floats],
+    first: int, last: int,
+) -> None:  # fmt: skip
+    """Write each row's nearest centroid, its cost there, and its cost at the next nearest."""
+    labels, own, other = out
+    tile, costs, found = lane_array(X.shape[1]), lane_array(len(centroids)), lane_array(3)
+    rows = np.empty(LANES, np.uint64)
+    for start in range(first, last, LANES):
+        size = next_rows(rows, start, last)
+        fill_tile(tile, X, rows)
+        fill_costs(costs, tile, centroids, manhattan)
+        winner, lowest, second = _two_lowest(costs)
+        store(found, 0, winner)
+        store(found, 1, lowest)
+        store(found, 2, second)
+        for lane in range(size):
+            row = rows[lane]
+            labels[row], own[row], other[row] = found[0, lane], found[1, lane], found[2, lane]
+
+
+@helper
+def tally(sums: Floats, X: Floats, row: Any, weight: float, cluster: Any) -> None:
+    """Add a row to a cluster's line of `sums`; a negative weight takes it out.
+
+    sums (k, columns + 2) holds weighted values, then total weight, then the number of rows.
+    Values count from the first row's: sums of raw timestamps would lose their last digits.
+    """
+    columns = X.shape[1]
+    for column in range(columns):
+        sums[cluster, column] += weight * (X[row, column] - X[0, column])
+    sums[cluster, columns] += weight
+    sums[cluster, columns + 1] += 1.0 if weight > 0 else -1.0
+
+
+@kernel
+def reassign(
+    X: Floats, weights: Floats, centroids: Floats, manhattan: bool,
+    state: tuple[Ints, Floats, Floats, Floats], first: int, last: int,
+) -> tuple[int, int]:  # fmt: skip
+    """One assignment pass over chunks first..last. Returns rows changed and rows measured.
+
+    state: labels (rows,), -1 before the first pass; due (rows,); clock (k,); and sums
+    (chunks, k, columns + 2), kept up to date for the rows that change cluster.
+
+    Most rows are skipped (Hamerly's bound). A row's lead is how much nearer its centroid is
+    than the next. A cluster's clock advances by the most that any move could have cut that
+    lead, so the row cannot change cluster until the clock has advanced by the whole lead.
+    """
+    labels, due, clock, sums = state
+    tile, costs, found = lane_array(X.shape[1]), lane_array(len(centroids)), lane_array(2)
+    queue = np.zeros(_BATCH, np.uint64)  # unsigned: numba checks signed indexes for wrapping
+    changed = measured = 0
+    for chunk in range(first, last):
+        chunk_sums, end = sums[chunk], len(X) * (chunk + 1) // len(sums)
+        for start in range(len(X) * chunk // len(sums), end, _BATCH):
+            queued = np.uint64(0)
+            for row in range(np.uint64(start), np.uint64(min(start + _BATCH, end))):
+                queue[queued] = row
+                queued += np.uint64(due[row] <= clock[np.uint64(max(labels[row], 0))])
+            measured += np.int64(queued)
+            for head in range(0, np.int64(queued), LANES):
+                rows = queue[head : head + LANES]
+                fill_tile(tile, X, rows)
+                fill_costs(costs, tile, centroids, manhattan)
+                winner, lowest, second = _two_lowest(costs)
+                if not manhattan:
+                    lowest, second = sqrt(lowest), sqrt(second)
+                store(found, 0, winner)
+                store(found, 1, second * repeat(1 - 100 * TIE) - lowest)
+                for lane in range(min(LANES, np.int64(queued) - head)):
+                    row, label = rows[lane], np.int32(found[0, lane])
+                    due[row] = clock[np.uint64(label)] + found[1, lane]
+                    if label != labels[row]:
+                        if labels[row] >= 0:
+                            tally(chunk_sums, X, row, -weights[row], np.uint64(labels[row]))
+                        tally(chunk_sums, X, row, weights[row], np.uint64(label))
+                        labels[row] = label
+                        changed += 1
+    return changed, measured
+
+
+@helper
+def pair_cost(a: Floats, b: Floats, manhattan: bool) -> float:
+    total = 0.0
+    for column in range(len(a)):
+        gap = a[column] - b[column]
+        total += abs(gap) if manhattan else gap * gap
+    return total
+
+
+@kernel
+def advance_clock(clock: Floats, old: Floats, new: Floats, manhattan: bool) -> float:
+    """Advance each cluster's clock for one move. Returns the centroids' total squared shift."""
+    shift = farthest = runner_up = 0.0
+    drift = np.empty(len(old))
+    for cluster in range(len(old)):
+        squared = pair_cost(old[cluster], new[cluster], np.bool_(False))
+        shift += squared
+        drift[cluster] = (
+            pair_cost(old[cluster], new[cluster], manhattan) if manhattan else squared**0.5
+        )
+        runner_up = max(runner_up, min(farthest, drift[cluster]))
+        farthest = max(farthest, drift[cluster])
+    for cluster in range(len(old)):
+        rival = runner_up if drift[cluster] == farthest else farthest
+        clock[cluster] = (clock[cluster] + drift[cluster] + rival) * (1 + 1e-14)
+    return shift
+
+
+@kernel
+def count_distinct(X: Floats, most: int, noise: float) -> int:
+    """How many rows differ by a squared distance over `noise`, counting up to `most`."""
+    seen, found = np.empty(most, np.int64), 0
+    for row in range(len(X)):
+        earlier = 0
+        while earlier < found and pair_cost(X[row], X[seen[earlier]], np.bool_(False)) > noise:
+            earlier += 1
+        if earlier == found:
+            seen[found] = row
+            found += 1
+            if found == most:
+                break
+    return found
+
+
+@kernel
+def assigned_cost(X: Floats, centroids: Floats, labels: Ints, manhattan: bool) -> float:
+    """The summed cost of rows at their labelled centroid, or the nearest if the label is -1."""
+    total = 0.0
+    for row in range(len(X)):
+        lowest = np.inf
+        for cluster in range(max(labels[row], 0), labels[row] + 1 or len(centroids)):
+            lowest = min(lowest, pair_cost(X[row], centroids[cluster], manhattan))
+        total += lowest
+    return total

@@ -1,0 +1,31 @@
+"""The sizes past which input is refused, before the memory is spent."""
+
+from kmeans_core.notices import InputError
+
+MAX_BYTES = 500_000_000  # of a file, and of what it unpacks to
+MAX_ROWS = 10_000_000
+MAX_COLUMNS = 5_000
+MAX_CELLS = 200_000_000
+MAX_K = 256
+MAX_VALUE = 1e100  # squares of larger numbers, summed over a table, would overflow
+
+
+def check_bytes(size: int, *, unpacked: bool = False) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"This file {'unpacks to' if unpacked else 'holds'} more than "
+            f"{MAX_BYTES // 1_000_000} MB, which is the limit. Save fewer rows or columns."
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    for size, limit, what in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if size > limit:
+            raise InputError(
+                f"This table has more than {limit:,} {what}, which is the limit. "
+                "Save a smaller part of it and use that."
+            )

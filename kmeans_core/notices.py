@@ -1,0 +1,60 @@
+"""What the package tells its user: errors that stop the work, and notices that do not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import floor, isfinite, log10
+
+
+class InputError(ValueError):
+    """The input cannot be used. The message names the cause and the way out."""
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that was decided, skipped or changed on the user's behalf.
+
+    `topic` is a fixed name for the kind of notice, `text` is plain text for a person, and
+    `columns` are the columns concerned.
+    """
+
+    topic: str
+    text: str
+    columns: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(items: Sequence[object], most: int = 4, last: str = "and") -> str:
+    """`a, b and c`, or `a, b, c, d and 7 more`."""
+    words = [str(item) for item in items[:most]]
+    if len(items) > most:
+        words.append(f"{len(items) - most:,} more")
+    return "".join(words) if len(words) < 2 else f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A number as a person would write it: every whole digit, and `digits` at least."""
+    if not isfinite(value):
+        return "blank"
+    if value == 0:
+        return "0"
+    if not 1e-5 <= abs(value) < 1e15:
+        return f"{value:.{digits}g}"
+    decimals = max(0, digits - 1 - floor(log10(abs(value))))
+    text = f"{value:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def percent(share: float) -> str:
+    """A share as a percentage that never rounds to all or nothing."""
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    if 0.999 < share < 1 - 1e-9:
+        return "over 99.9%"
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
