@@ -4,22 +4,45 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kmeans_core.choose.silhouette import silhouette_samples
-    from kmeans_core.choose.sweep import sweep
-    from kmeans_core.engine.estimator import KMeans
-    from kmeans_core.engine.trace import trace
-    from kmeans_core.notices import InputError
-
-__all__ = ["InputError", "KMeans", "silhouette_samples", "sweep", "trace"]
+    from kmeans_core.analysis import Analysis as Analysis
+    from kmeans_core.analysis import analyze as analyze
+    from kmeans_core.analysis import restore as restore
+    from kmeans_core.choose.silhouette import silhouette_samples as silhouette_samples
+    from kmeans_core.choose.sweep import sweep as sweep
+    from kmeans_core.engine.estimator import KMeans as KMeans
+    from kmeans_core.engine.trace import trace as trace
+    from kmeans_core.model import Model as Model
+    from kmeans_core.notices import InputError as InputError
+    from kmeans_core.recipe import Filter as Filter
+    from kmeans_core.recipe import Grouping as Grouping
+    from kmeans_core.recipe import Recipe as Recipe
+    from kmeans_core.recipe import Summary as Summary
+    from kmeans_core.tables.read import read_table as read_table
+    from kmeans_core.tables.samples import sample_table as sample_table
+    from kmeans_core.tables.table import Table as Table
 
 # Names load on first use: numba and scikit-learn would add seconds to the app's first page.
 _HOMES = {
+    "Analysis": "analysis",
+    "Filter": "recipe",
+    "Grouping": "recipe",
     "InputError": "notices",
     "KMeans": "engine.estimator",
+    "Model": "model",
+    "Recipe": "recipe",
+    "Summary": "recipe",
+    "Table": "tables.table",
+    "analyze": "analysis",
+    "read_table": "tables.read",
+    "restore": "analysis",
+    "sample_table": "tables.samples",
     "silhouette_samples": "choose.silhouette",
     "sweep": "choose.sweep",
     "trace": "engine.trace",
 }
+
+if not TYPE_CHECKING:
+    __all__ = [*_HOMES]
 
 
 def __getattr__(name: str) -> Any:
@@ -29,4 +52,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*_HOMES]

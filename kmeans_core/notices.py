@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import floor, isfinite, log10
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kmeans_core.arrays import Ints
 
 
 class InputError(ValueError):
@@ -14,12 +18,16 @@ class Notice:
     """Something that was decided, skipped or changed on the user's behalf.
 
     `topic` is a fixed name for the kind of notice, `text` is plain text for a person, and
-    `columns` are the columns concerned.
+    `columns` are the columns concerned. If `text` quotes a row's values, `summary` does not.
     """
 
     topic: str
     text: str
     columns: tuple[str, ...] = ()
+    summary: str = ""
+
+    def without_rows(self) -> "Notice":
+        return Notice(self.topic, self.summary or self.text, self.columns)
 
     def __str__(self) -> str:
         return self.text
@@ -30,12 +38,24 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def listing(items: Sequence[object], most: int = 4, last: str = "and") -> str:
+def listing(items: "Sequence[object] | Ints", most: int = 4, last: str = "and") -> str:
     """`a, b and c`, or `a, b, c, d and 7 more`."""
     words = [str(item) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")
     return "".join(words) if len(words) < 2 else f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def quoted(names: Sequence[str], most: int = 4, last: str = "and") -> str:
+    """A listing of the user's own words, each in quotation marks."""
+    return listing([f"“{name}”" for name in names], most, last)
+
+
+def rows_text(numbers: "Sequence[int] | Ints", most: int = 6) -> str:
+    """`row 4`, `rows 1 to 3`, `rows 2, 5 and 9`, for rising row numbers."""
+    if len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1:
+        return f"rows {numbers[0]} to {numbers[-1]}"
+    return f"row{'s' * (len(numbers) > 1)} {listing(numbers, most)}"
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -1,7 +1,7 @@
 """Yardsticks: how fast inertia falls in generated clouds that have no groups at all."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from kmeans_core.lazy import cached_property
 
 import numpy as np
 from numpy.random import Generator

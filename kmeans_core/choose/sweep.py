@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
+from kmeans_core.lazy import cached_property
 
 import numpy as np
 import pandas as pd

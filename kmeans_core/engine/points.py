@@ -1,7 +1,7 @@
 """`Points`: checked rows, their weights, and the distance that they are measured by."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from kmeans_core.lazy import cached_property
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -80,6 +80,12 @@ class Points:
         """Centroids in the form that this distance needs."""
         return unit_rows(centroids) if self.metric == "cosine" else centroids
 
+    def typical_length(self, X: Floats) -> float:
+        """How far out to draw a centroid among the rows X. For cosine it is only a direction."""
+        if self.metric != "cosine":
+            return 1.0
+        return float(np.median(np.linalg.norm(X[:: 1 + len(X) // 2_000], axis=1))) or 1.0
+
     def nearest(self, centroids: Floats) -> Nearest:
         n = len(self)
         out = np.empty(n, np.int32), np.empty(n), np.empty(n)
@@ -102,6 +108,11 @@ class Points:
             self.work(len(self), len(targets)),
         )
         return table / 2 if self.metric == "cosine" else table
+
+    def terms(self, row: Floats, centroids: Floats) -> Floats:
+        """(k, columns): what each column adds to one row's cost at each centroid."""
+        gaps = np.abs(row - centroids)
+        return gaps if self.manhattan else gaps**2 / (2 if self.metric == "cosine" else 1)
 
     def distance(self, cost: Floats) -> Floats:
         """Costs as distances. Only the Euclidean cost is a square."""

@@ -6,7 +6,7 @@ merging the pairs that are missed least, runs Lloyd, and keeps the result if it 
 """
 
 from dataclasses import replace
-from functools import cached_property
+from kmeans_core.lazy import cached_property
 
 import numpy as np
 from numpy.random import Generator

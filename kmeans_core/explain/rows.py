@@ -1,0 +1,107 @@
+"""Single rows: the typical, the borderline, why one is where it is, and those most like it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from kmeans_core.arrays import Floats, Ints
+from kmeans_core.clustering import Clustering
+from kmeans_core.features.prepared import Prepared
+from kmeans_core.features.survey import label_column
+from kmeans_core.notices import InputError
+from kmeans_core.tables.table import as_text
+
+
+def _lowest(scores: Floats, most: int) -> Ints:
+    """The places of the lowest scores, lowest first."""
+    best = np.argpartition(scores, most)[:most] if len(scores) > most else np.arange(len(scores))
+    return best[np.lexsort([best, scores[best]])]
+
+
+def typical_rows(clustering: Clustering, cluster: int, most: int = 5) -> Ints:
+    """The table's rows nearest to the centroid."""
+    rows = clustering.prepared.shaping[clustering.members == cluster]
+    return rows[_lowest(clustering.distances[rows], most)]
+
+
+def borderline_rows(clustering: Clustering, cluster: int, most: int = 5) -> Ints:
+    """The cluster's rows that are almost as near to another centroid."""
+    mine, lines = clustering.members == cluster, clustering.prepared.shaping_lines
+    own, other = clustering.nearest.cost[lines][mine], clustering.nearest.next_cost[lines][mine]
+    return clustering.prepared.shaping[mine][_lowest(-own / np.maximum(other, 1e-300), most)]
+
+
+def _scaled_row(clustering: Clustering, row: int) -> Floats:
+    encoded = clustering.prepared.encoded
+    if not encoded.included[row]:
+        raise InputError(
+            "This row is left out, by a filter or for its blanks, so it has no cluster."
+        )
+    line = int(encoded.included[:row].sum())
+    return clustering.study.points.placed(encoded.X[line : line + 1].copy())
+
+
+def similar_rows(clustering: Clustering, row: int, most: int = 5) -> Ints:
+    """The nearest other rows, in any cluster."""
+    shaping = clustering.prepared.shaping
+    nearest = shaping[
+        _lowest(clustering.study.points.costs(_scaled_row(clustering, row))[0], most + 1)
+    ]
+    return nearest[nearest != row][:most]
+
+
+@dataclass(frozen=True, eq=False)
+class Why:
+    cluster: int
+    runner_up: int
+    distance: float
+    next_distance: float
+    pulls: dict[str, float]  # how much each feature favors the cluster over the runner-up
+
+    @property
+    def deciding(self) -> str:
+        return next(iter(self.pulls))
+
+
+def why(clustering: Clustering, row: int) -> Why:
+    points, cluster = clustering.study.points, int(clustering.assigned[row])
+    terms = points.terms(_scaled_row(clustering, row)[0], clustering.centroids)
+    costs = terms.sum(axis=1)
+    runner_up = int(np.argmin(np.where(np.arange(clustering.k) == cluster, np.inf, costs)))
+    lead = terms[runner_up] - terms[cluster]
+    pulls = {
+        f.column: float(lead[block].sum()) for f, block in clustering.prepared.encoder.blocks()
+    }
+    own, other = points.distance(costs[[cluster, runner_up]])
+    return Why(cluster, runner_up, own, other, dict(sorted(pulls.items(), key=lambda p: -p[1])))
+
+
+def find_rows(prepared: Prepared, query: str, most: int = 50) -> Ints:
+    """Rows by their number in the file, or by a part of their name or ID."""
+    table, query = prepared.table, query.strip()
+    if not query:
+        return np.flatnonzero(prepared.encoded.included)[:most]
+    found = np.zeros(len(table), bool)
+    if column := label_column(prepared.columns):
+        found |= (
+            pc.match_substring(table.text(column), query, ignore_case=True)
+            .fill_null(False)
+            .to_numpy()
+        )
+    numbered = (
+        np.flatnonzero(table.row_numbers == int(query))
+        if query.isdecimal() and len(query) < 12
+        else []
+    )
+    return np.array([*dict.fromkeys([*numbered, *np.flatnonzero(found)[:most]])], int)
+
+
+def rows_frame(prepared: Prepared, rows: Ints, most_columns: int = 30) -> pd.DataFrame:
+    """Some rows as they were typed: their name, then their features."""
+    table = prepared.table
+    names = dict.fromkeys([label_column(prepared.columns), *(prepared.recipe.columns or ())])
+    shown = [name for name in names if name][:most_columns]
+    cells = {name: as_text(table.raw[name].take(rows)).fill_null("").to_pylist() for name in shown}
+    return pd.DataFrame(cells, index=pd.Index(table.row_numbers[rows], name="Row"))

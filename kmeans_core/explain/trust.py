@@ -1,0 +1,53 @@
+"""Signs that the data suits k-means badly."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kmeans_core.clustering import Clustering
+from kmeans_core.notices import Notice, percent
+
+_ROWS = 1_500
+_NEIGHBORS = 8
+_WEAK_SILHOUETTE = 0.25
+
+
+def cautions(clustering: Clustering) -> Iterator[Notice]:
+    if _cuts_across_shapes(clustering):
+        yield Notice(
+            "shapes",
+            "The rows form separate shapes, and these clusters cut across them. k-means suits "
+            "round groups, not rings or long bands. Try another k or other features.",
+        )
+    scored = clustering.silhouettes
+    if scored.mean < _WEAK_SILHOUETTE:
+        border = float(np.average(scored.values < 0.1, weights=scored.weights))
+        yield Notice(
+            "overlap",
+            f"The clusters overlap: {percent(border)} of rows lie near a border. They describe "
+            "the table as a whole well enough, but do not rely on one row's cluster.",
+        )
+
+
+def _cuts_across_shapes(clustering: Clustering) -> bool:
+    """Link each row to its nearest neighbors. Do the linked shapes and the clusters disagree?"""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    everything = clustering.study.points
+    rows = np.random.default_rng(0).permutation(len(everything))[:_ROWS]
+    points = everything.take(rows)
+    if len(rows) < 100 or points.distinct(len(rows)) < 0.9 * len(rows):
+        return False  # Repeated rows link only to each other.
+    near = np.argpartition(points.costs(points.X), _NEIGHBORS, axis=1)[:, : _NEIGHBORS + 1]
+    starts = np.arange(0, near.size + 1, _NEIGHBORS + 1)
+    links = csr_array((np.ones(near.size), near.ravel(), starts), shape=(len(rows), len(rows)))
+    shapes, shape_of = connected_components(links.multiply(links.T), directed=False)
+    shared = np.zeros((shapes, clustering.k))
+    np.add.at(shared, (shape_of, clustering.members[rows]), 1)
+    shared = shared[shared.sum(axis=1) >= 0.1 * len(rows)]
+    # One cluster holds a good part, but not all, of a shape, along with much of another.
+    part = shared / shared.sum(axis=1, keepdims=True)
+    return bool(
+        (((part > 0.12).sum(axis=0) > 1) & ((part > 0.12) & (part < 0.88)).any(axis=0)).any()
+    )

@@ -1,0 +1,98 @@
+"""CSV: the cells as they were typed, in the file's own separator."""
+
+import codecs
+from collections.abc import Iterator
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kmeans_core.arrays import Ints
+from kmeans_core.export.labelled import Labelled
+from kmeans_core.notices import Notice, count
+from kmeans_core.parallel import each
+from kmeans_core.tables.numbers import ANY_NUMBER
+from kmeans_core.tables.table import ALIGNED, Table, as_text
+
+_SLICE_CELLS = 1_000_000
+
+
+def _text(value: str) -> pa.Scalar:
+    return pa.scalar(value, pa.large_string())
+
+
+def _bytes_of(cells: pa.Array) -> bytes:
+    """All the cells' text, back to back."""
+    _, offsets, data = cells.buffers()
+    ends = np.frombuffer(offsets, np.int64)[cells.offset : cells.offset + len(cells) + 1]
+    return b"" if data is None else bytes(memoryview(data)[ends[0] : ends[-1]])
+
+
+def _formulas(cells: pa.Array, text: bytes) -> Ints:
+    """The cells that a spreadsheet would run. Numbers such as -5, and a bare dash, are safe."""
+    if not any(sign in text for sign in b"=+-@\t\r"):
+        return np.empty(0, int)
+    ends = np.frombuffer(cells.buffers()[1], np.int64)[cells.offset :][: len(cells) + 1]
+    first = np.frombuffer(text + b" ", np.uint8)[ends[:-1] - ends[0]]
+    suspects = np.flatnonzero(np.isin(first, [*b"=+-@\t\r"]) & (ends[1:] > ends[:-1]))
+    try:
+        pc.cast(cells.take(suspects), pa.float64())
+    except pa.ArrowInvalid:
+        safe = pc.match_substring_regex(
+            pc.utf8_rtrim(cells.take(suspects), " "), f"{ANY_NUMBER}|^[-+=]+$"
+        )
+        return suspects[~safe.to_numpy(zero_copy_only=False)]
+    return suspects[:0]
+
+
+def _cells(column: pa.ChunkedArray, separator: str, decimal: str) -> pa.Array:
+    """One column, ready to be joined into lines."""
+    cells = as_text(column).fill_null("").combine_chunks()
+    if pa.types.is_floating(column.type) and decimal == ",":
+        cells = pc.replace_substring(cells, ".", ",")
+    text = _bytes_of(cells)
+    if len(risky := _formulas(cells, text)):
+        marked = pc.binary_join_element_wise(_text("'"), cells, _text(""))
+        cells = pc.if_else(np.isin(np.arange(len(cells)), risky), marked, cells)
+    if special := [sign for sign in f'{separator}"\r\n' if sign.encode() in text]:
+        needed = reduce(pc.or_, (pc.match_substring(cells, sign) for sign in special))
+        doubled = pc.replace_substring(cells, '"', '""')
+        quoted = pc.binary_join_element_wise(_text('"'), doubled, _text('"'), _text(""))
+        cells = pc.if_else(needed, quoted, cells)
+    return cells
+
+
+def to_csv(rows: Labelled) -> bytes:
+    table, options = rows.table.raw, rows.table.options
+    for name, values in rows.added.items():
+        table = table.append_column(name, values)
+    separator = options.separator if options.separator not in (None, "", ALIGNED) else ","
+    assert separator is not None
+    decimal = options.decimal if options.separator and options.decimal else "."
+
+    def lines(part: pa.Table) -> bytes:
+        cells = [_cells(column, separator, decimal) for column in part.columns]
+        cells[-1] = pc.binary_join_element_wise(cells[-1], _text("\r\n"), _text(""))
+        return _bytes_of(pc.binary_join_element_wise(*cells, _text(separator)))
+
+    step = max(_SLICE_CELLS // table.num_columns, 5_000)
+    header = pa.table([[name] for name in table.column_names], names=table.column_names)
+    slices = [table.slice(start, step) for start in range(0, table.num_rows, step)]
+    parts = each(lines, [header, *slices], table.num_rows)
+    # Excel reads accents correctly only after this mark.
+    mark = b"" if all(part.isascii() for part in parts) else codecs.BOM_UTF8
+    return b"".join([mark, *parts])
+
+
+def formula_notices(table: Table) -> Iterator[Notice]:
+    """Tell the user where the CSV will differ from their cells."""
+    texts = [column for column in table.raw.columns if pa.types.is_large_string(column.type)]
+    texts.append(pa.chunked_array([table.raw.column_names], pa.large_string()))
+    chunks = [chunk.fill_null("") for column in texts for chunk in column.chunks]
+    if risky := sum(len(_formulas(cells, _bytes_of(cells))) for cells in chunks):
+        yield Notice(
+            "formulas",
+            f"In the CSV, {count(risky, 'cell')} that a spreadsheet would run as a formula "
+            "will have an apostrophe in front, to stay text.",
+        )

@@ -1,0 +1,38 @@
+"""HTML files that stand alone: no link to anything outside, and all text escaped."""
+
+from collections.abc import Callable
+from functools import cache
+
+import jinja2
+import markupsafe
+
+from kmeans_core import palette
+from kmeans_core.figures.chart import Chart
+from kmeans_core.notices import number, percent
+
+
+def _drawing(chart: Chart) -> markupsafe.Markup:
+    """Plotly escapes the figure's JSON for use inside a script."""
+    figure = chart.figure.update_layout(template="plotly_white", width=700, font={"size": 12})
+    config = {"displayModeBar": False}
+    return markupsafe.Markup(figure.to_html(config=config, full_html=False, include_plotlyjs=False))
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    from plotly.offline import get_plotlyjs
+
+    loader = jinja2.PackageLoader("kmeans_core.export")
+    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    filters: dict[str, Callable[..., object]] = {
+        "drawing": _drawing,
+        "number": number,
+        "percent": percent,
+    }
+    templates.filters.update(filters)
+    templates.globals.update(palette=palette, plotly=lambda: markupsafe.Markup(get_plotlyjs()))
+    return templates
+
+
+def render(template: str, **values: object) -> bytes:
+    return _templates().get_template(template).render(values).encode()

@@ -1,0 +1,190 @@
+"""Which rows there are to cluster: filters, and "one row per…"."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from kmeans_core.arrays import Floats, Ints, Mask
+from kmeans_core.features.survey import Column
+from kmeans_core.features.values import amounts, keys_of, levels
+from kmeans_core.notices import InputError, Notice, count
+from kmeans_core.recipe import Filter, Grouping, How, Summary
+from kmeans_core.tables.names import tidy_headers, words
+from kmeans_core.tables.table import Table
+
+_AVERAGED = {"price", "rate", "discount", "age", "rating", "score", "percent", "ratio", "share"}
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """The table to cluster, and how it relates to the file."""
+
+    source: Table
+    table: Table
+    passing: Mask  # the table's rows that the filters let through
+    of_line: Ints | None = None  # if grouped: the table's row for each line of the source, or -1
+    notices: tuple[Notice, ...] = ()
+
+    def per_line(self, values: Any, missing: Any) -> Any:
+        """Values for the table's rows, put back on the source's lines."""
+        return values if self.of_line is None else np.append(values, missing)[self.of_line]
+
+
+def select_rows(source: Table, filters: Sequence[Filter], grouping: Grouping | None) -> Rows:
+    """A filter on a column of the file picks lines; one on a summary picks grouped rows."""
+    passing = _passing(source, filters)
+    notices = _filter_notices(passing)
+    if grouping is None:
+        return Rows(source, source, passing, None, notices)
+    table, of_line, skipped = _grouped(source, grouping, passing)
+    passing = _passing(table, [each for each in filters if each.column not in source.kinds])
+    return Rows(source, table, passing, of_line, (*notices, *skipped, *_filter_notices(passing)))
+
+
+def _passing(table: Table, filters: Sequence[Filter]) -> Mask:
+    passing = np.ones(len(table), bool)
+    for each in filters:
+        if each.column not in table.kinds:
+            continue
+        if each.keep is not None or each.drop:
+            found = levels(table, each.column)
+            allowed = ~found.keys.isin(keys_of(pd.Index(each.drop, dtype="str")))
+            if each.keep is not None:
+                allowed &= found.keys.isin(keys_of(pd.Index(each.keep, dtype="str")))
+            passing &= np.append(allowed, each.keep is None)[found.codes]
+        if each.low is not None or each.high is not None:
+            values = _amounts(table, each.column)
+            passing &= values >= (-np.inf if each.low is None else each.low)
+            passing &= values <= (np.inf if each.high is None else each.high)
+    if not passing.any():
+        raise InputError("The filters leave no rows. Remove or widen one under Features.")
+    return passing
+
+
+def _filter_notices(passing: Mask) -> tuple[Notice, ...]:
+    left_out = int((~passing).sum())
+    return (Notice("filtered", f"The filters leave out {count(left_out, 'row')}."),) * (
+        left_out > 0
+    )
+
+
+def _amounts(table: Table, column: str) -> Floats:
+    if table.kinds[column] == "text":
+        asked = [notice.text for notice in table.questions if column in notice.columns]
+        raise InputError(
+            asked[0]
+            if asked
+            else f"“{column}” holds text, where numbers or dates are needed. "
+            "Choose another column, or change its type on the Data page."
+        )
+    return amounts(table, column)
+
+
+def _grouped(source: Table, grouping: Grouping, lines: Mask) -> tuple[Table, Ints, list[Notice]]:
+    source.require(grouping.columns)
+    found = levels(source, grouping.key)
+    days = _amounts(source, grouping.date) if grouping.date else None
+    usable = (found.codes >= 0) if days is None else (found.codes >= 0) & ~np.isnan(days)
+    notices = []
+    if skipped := int((lines & ~usable).sum()):
+        needed = " or ".join(f"“{name}”" for name in (grouping.key, grouping.date) if name)
+        notices.append(Notice("ungrouped", f"Left out: {count(skipped, 'line')} with no {needed}."))
+    lines = lines & usable
+    if not lines.any():
+        raise InputError(f"No line has a value in “{grouping.key}”. Choose another column.")
+    picked: Mask | slice = slice(None) if lines.all() else lines
+    present = np.bincount(found.codes[picked], minlength=len(found.keys)) > 0
+    of_line = (
+        found.codes if lines.all() else np.where(lines, (present.cumsum() - 1)[found.codes], -1)
+    )
+    groups = _Groups(source, picked, of_line[picked], int(present.sum()), days)
+
+    columns = [groups.latest(grouping.key, first=True), *map(groups.summarize, grouping.summaries)]
+    names = tidy_headers([grouping.key, *(summary.name for summary in grouping.summaries)])
+    frame = pd.DataFrame(dict(zip(names, columns, strict=True)))
+    raw = pa.Table.from_pandas(frame, preserve_index=False)
+    options = replace(source.options, decimal=None)
+    table = Table(frame, raw, np.arange(1, len(frame) + 1), options, name=source.name, key=names[0])
+    return table, of_line, notices
+
+
+@dataclass(frozen=True)
+class _Groups:
+    source: Table
+    lines: Mask | slice
+    codes: Ints  # for each of those lines
+    size: int
+    days: Floats | None
+
+    def summarize(self, summary: Summary) -> Any:
+        if summary.how == "rows":
+            return np.bincount(self.codes, minlength=self.size)
+        if summary.how == "latest":
+            return self.latest(summary.column)
+        if summary.how == "count":
+            return self._distinct(levels(self.source, summary.column).codes[self.lines])
+        values = _amounts(self.source, summary.column)[self.lines]
+        if summary.times:
+            values = values * _amounts(self.source, summary.times)[self.lines]
+        known = ~np.isnan(values)
+        if summary.how in ("days", "days_since") and known.any():
+            day = np.floor(values)
+            if summary.how == "days":
+                return self._distinct(np.where(known, day - np.nanmin(day), -1).astype(np.int64))
+            last_of_all = np.floor(np.nanmax(amounts(self.source, summary.column)))
+            return last_of_all - self._highest(day)
+        totals = np.bincount(self.codes, np.where(known, values, 0), self.size)
+        counts = np.bincount(self.codes, known, self.size)
+        return np.where(
+            counts > 0, totals / (np.maximum(counts, 1) if summary.how == "mean" else 1), np.nan
+        )
+
+    def latest(self, column: str, first: bool = False) -> Any:
+        """The last value that is not blank: by date if there is one, then by place in the file."""
+        values = self.source.frame[column].array[self.lines]
+        place = np.arange(len(values), dtype=np.float64)
+        if first:
+            return values.take((-self._highest(-place)).astype(np.int64))
+        place[values.isna()] = np.nan
+        if self.days is not None:
+            days = self.days[self.lines] + 0 * place
+            place[days != self._highest(days)[self.codes]] = np.nan
+        return values.take(
+            np.nan_to_num(self._highest(place), nan=-1).astype(np.int64), allow_fill=True
+        )
+
+    def _highest(self, values: Floats) -> Floats:
+        highest = np.full(self.size, np.nan)
+        np.fmax.at(highest, self.codes, values)
+        return highest
+
+    def _distinct(self, codes: Ints) -> Ints:
+        """How many different codes each group has, not counting -1."""
+        span = int(codes.max()) + 1
+        pairs = np.sort((self.codes.astype(np.int64) * span + codes)[codes >= 0])
+        return np.bincount(
+            pairs[np.diff(pairs, prepend=-1) > 0] // max(span, 1), minlength=self.size
+        )
+
+
+def summary_of(column: str, how: How) -> Summary:
+    wording = {
+        "count": "different values",
+        "days_since": "days since last",
+        "days": "different days",
+    }
+    return Summary(f"{column} ({wording.get(how, how)})", column, how)
+
+
+def suggest_grouping(columns: Mapping[str, Column], key: str) -> Grouping:
+    """A first guess: count the lines, add up amounts, average prices and rates."""
+    date = next((name for name, column in columns.items() if column.role == "date"), None)
+    summaries = [Summary("Lines", key, "rows")]
+    for name, column in columns.items():
+        if name != key and not column.reason:
+            summaries.append(summary_of(name, "mean" if _AVERAGED & {*words(name)} else "sum"))
+    return Grouping(key, tuple(summaries), date if date and not columns[date].blanks else None)

@@ -1,0 +1,51 @@
+"""A table's columns as plain arrays: amounts, or numbered categories."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from kmeans_core.arrays import Floats, Ints
+from kmeans_core.tables.table import Table, as_text
+
+_EPOCH = np.datetime64("1970-01-01")
+
+
+def amounts(table: Table, column: str) -> Floats:
+    """Numbers as they are and dates as days since 1970, with NaN for blanks. Do not write to it."""
+    values = table.frame[column].to_numpy()
+    if values.dtype.kind == "M":
+        return np.asarray((values - _EPOCH) / np.timedelta64(1, "D"))
+    return np.asarray(values, dtype=np.float64)
+
+
+def as_date(days: float) -> str:
+    return str(_EPOCH + np.timedelta64(int(np.floor(days)), "D")) if np.isfinite(days) else "blank"
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """A column's different values. Letter case and stray spaces make no new one."""
+
+    codes: Ints  # for each row; -1 where it is blank
+    keys: "pd.Index[str]"
+    labels: "pd.Index[str]"  # each as it was first written
+
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self.keys) + 1)[1:]
+
+
+def keys_of(texts: "pd.Index[str]") -> "pd.Index[str]":
+    return texts.str.lower().str.replace(r"\s+", " ", regex=True).str.strip()
+
+
+def levels(table: Table, column: str) -> Levels:
+    codes, distinct = table.frame[column].factorize()
+    if table.kinds[column] != "text":
+        labels = pd.Index(as_text(pa.chunked_array([distinct.to_numpy()])).to_pandas(), dtype="str")
+        return Levels(codes, labels, labels)
+    merged, keys = keys_of(distinct).factorize()
+    first = np.unique(merged, return_index=True)[1]
+    return Levels(np.append(merged, -1)[codes], keys, distinct[first])

@@ -1,0 +1,80 @@
+"""`Chart`, and the layout and escaping that all charts share."""
+
+import html
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import plotly.graph_objects as go
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """`title` states the finding. It and `note` are plain text, drawn around the figure."""
+
+    title: str
+    figure: go.Figure
+    note: str = ""
+
+
+def safe(text: str) -> str:
+    """A user's text for Plotly, which would otherwise read tags and $mathematics$."""
+    return html.escape(text, quote=False).replace("$", "&#36;")
+
+
+def wrapped(text: str, width: int = 24, lines: int = 2) -> str:
+    """Safe text on a few short lines."""
+    parts = textwrap.wrap(text, width)
+    return "<br>".join(map(safe, parts[:lines])) + "…" * (len(parts) > lines)
+
+
+def translucent(color: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(color[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def axis(title: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": safe(title)}, "automargin": True, "zeroline": False, **more}
+
+
+def named_axis(labels: Sequence[str], width: int = 24, **more: Any) -> dict[str, Any]:
+    """An axis of names at 0, 1, 2…, since Plotly would take a name such as 2024 for a number."""
+    ticks = {"tickvals": [*range(len(labels))], "ticktext": [wrapped(x, width) for x in labels]}
+    return axis("", showgrid=False, fixedrange=True, **ticks, **more)
+
+
+def rows_axis(labels: Sequence[str]) -> dict[str, Any]:
+    """The same, reading from the top down."""
+    return named_axis(labels, range=[len(labels) - 0.5, -0.5])
+
+
+def height_for(rows: int) -> int:
+    return min(110 + 40 * rows, 1400)
+
+
+def figure(traces: Sequence[dict[str, Any]], height: int = 340, **layout: Any) -> go.Figure:
+    shared = {
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 24, "b": 10},
+        "font": {"size": 14},
+        "showlegend": False,
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "itemsizing": "constant",
+        },
+        "hovermode": "closest",
+        "separators": ".,",
+    }
+    return go.Figure(list(traces), shared | layout)
+
+
+def bars(labels: Sequence[str], series: Sequence[dict[str, Any]], **layout: Any) -> go.Figure:
+    """Horizontal bars, one row for each label."""
+    common = {"type": "bar", "orientation": "h", "y": [*range(len(labels))], "hoverinfo": "skip"}
+    traces = [common | {"cliponaxis": False, "textposition": "auto"} | each for each in series]
+    shared = {"yaxis": rows_axis(labels), "xaxis": {"visible": False, "fixedrange": True}}
+    return figure(traces, height_for(len(labels)), showlegend=len(series) > 1, **shared | layout)

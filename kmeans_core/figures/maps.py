@@ -1,0 +1,199 @@
+"""Rows as points, colored by cluster."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from kmeans_core.arrays import Floats, Ints
+from kmeans_core.engine.sampling import within_clusters
+from kmeans_core.explain.rows import rows_frame
+from kmeans_core.explain.story import Story
+from kmeans_core.explain.view import View
+from kmeans_core.features.number import NumberFeature
+from kmeans_core.figures.chart import Chart, axis, figure, safe, translucent, wrapped
+from kmeans_core.notices import count, number
+from kmeans_core.palette import color, marker
+
+_DRAWN = 3_000
+_DRAWN_PER_CLUSTER = 60
+_HOVER_FEATURES = 6
+_MARKERS_3D = ("circle", "square", "diamond", "cross")
+
+
+def axis_in_units(title: str, feature: NumberFeature | None, scaled: Floats) -> dict[str, Any]:
+    """An axis of scaled values, marked in the file's units."""
+    if feature is None:
+        return axis(title, showticklabels=bool(title))
+    low, high = feature.unscaled(np.array([scaled.min(), scaled.max()]))
+    if feature.log_scale:
+        top = np.ceil(np.log10(max(abs(low), abs(high), feature.log_scale)))
+        sizes = 10 ** np.arange(np.floor(np.log10(feature.log_scale)), top + 1)
+        sizes = np.outer(sizes, [1, 3] if len(sizes) < 5 else [1]).ravel()
+        sizes = sizes[sizes > 0.4 * feature.log_scale]
+        ticks = np.r_[-sizes[::-1], 0, sizes]
+    else:
+        rough = (high - low) / 5 or 1.0
+        steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough))
+        step = steps[np.abs(np.log(steps / rough)).argmin()]
+        ticks = np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step
+    texts = [feature.show(tick) if feature.is_date else number(tick, 10) for tick in ticks]
+    return axis(title, tickvals=replace(feature, caps=None).scaled(ticks), ticktext=texts)
+
+
+def point_traces(
+    places: Floats, labels: Ints, titles: Sequence[str], hover: Sequence[str] | None = None
+) -> list[dict[str, Any]]:
+    """One trace for each cluster. `places` is (rows, 2) or (rows, 3); `hover` is safe text."""
+    flat, traces = places.shape[1] == 2, []
+    size = float(np.interp(len(places), [20, 300, 3_000], [13, 8, 5]))
+    for cluster, title in enumerate(titles):
+        rows = np.flatnonzero(labels == cluster)
+        shape = marker(cluster) if flat else _MARKERS_3D[cluster % len(_MARKERS_3D)]
+        traces.append(
+            {
+                "type": "scatter" if flat else "scatter3d",
+                "mode": "markers",
+                "name": wrapped(title, 44, 1),
+                **dict(zip("xyz", places[rows].T, strict=False)),
+                "marker": {
+                    "color": color(cluster),
+                    "symbol": shape,
+                    "size": size / (1 if flat else 2),
+                    "opacity": 0.75,
+                },
+                "hovertext": np.array(hover, dtype=object)[rows] if hover else safe(title),
+                "hoverinfo": "text",
+            }
+        )
+    return traces
+
+
+def centroid_trace(places: Floats) -> dict[str, Any]:
+    flat, k = places.shape[1] == 2, len(places)
+    return {
+        "type": "scatter" if flat else "scatter3d",
+        "mode": "markers+text",
+        **dict(zip("xyz", places.T, strict=False)),
+        "text": [str(cluster + 1) for cluster in range(k)],
+        "textposition": "middle center",
+        "textfont": {"color": "#1b2430", "size": 13, "weight": 700},
+        "marker": {
+            "color": "white",
+            "size": 22 if flat else 11,
+            "line": {"color": [*map(color, range(k))], "width": 3},
+        },
+        "hovertext": [f"Centroid {cluster + 1}" for cluster in range(k)],
+        "hoverinfo": "text",
+        "showlegend": False,
+    }
+
+
+def drawn_lines(story: Story) -> Ints:
+    """The rows to draw, as lines of the matrix: all, or a sample that keeps small clusters."""
+    quota = min(_DRAWN_PER_CLUSTER, _DRAWN // story.k)
+    return within_clusters([story.clustering.members], _DRAWN, quota, np.random.default_rng(0))[0]
+
+
+def _layout(view: View, places: Floats) -> dict[str, Any]:
+    axes = {
+        f"{letter}axis": axis_in_units(each.title, each.feature, values)
+        for letter, each, values in zip("xyz", view.axes, places.T, strict=False)
+    }
+    if len(axes) == 2:
+        return axes
+    flat_only = ("automargin",)
+    return {
+        "scene": {
+            name: {k: v for k, v in a.items() if k not in flat_only} for name, a in axes.items()
+        }
+    }
+
+
+def _centers(story: Story, view: View) -> Floats:
+    clustering = story.clustering
+    lengthen = clustering.study.points.typical_length(clustering.prepared.X)
+    return view.project(clustering.centroids * lengthen)
+
+
+def cluster_map(
+    story: Story, view: View, *, legend: bool = True, hover: Sequence[str] | None = None,
+    marked: Ints | None = None,
+) -> Chart:  # fmt: skip
+    """`hover` replaces the details of the drawn lines; `marked` lines of the matrix get a ring."""
+    clustering, prepared = story.clustering, story.clustering.prepared
+    lines = drawn_lines(story)
+    rows, labels, places = (
+        prepared.shaping[lines],
+        clustering.members[lines],
+        view.project(prepared.X[lines]),
+    )
+    if hover is None:
+        cells = rows_frame(prepared, rows, _HOVER_FEATURES)
+        columns = [[safe(f"{name}: {cell[:60]}") for cell in cells[name]] for name in cells.columns]
+        hover = [
+            "<br>".join([f"<b>Row {n}</b>", *row])
+            for n, *row in zip(cells.index, *columns, strict=True)
+        ]
+    traces = point_traces(places, labels, story.titles, hover)
+    if marked is not None:
+        x, y = view.project(prepared.X[marked[:_DRAWN]]).T
+        ring = {"symbol": "circle-open", "size": 13, "color": "#e4002b", "line": {"width": 2}}
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "x": x,
+                "y": y,
+                "marker": ring,
+                "hoverinfo": "skip",
+                "showlegend": False,
+            }
+        )
+    traces.append(centroid_trace(_centers(story, view)))
+    notes = ["Numbered circles are the centroids.", view.note]
+    if len(lines) < len(prepared.X):
+        notes.append(f"It draws {len(lines):,} of {len(prepared.X):,} rows, with every cluster in.")
+    if flagged := int(prepared.encoded.flagged.sum()):
+        notes.append(f"Not drawn: {count(flagged, 'flagged row')}.")
+    drawing = figure(
+        traces, 500 if legend else 420, showlegend=legend and story.k <= 20, **_layout(view, places)
+    )
+    return Chart(f"Where the {story.k} clusters lie", drawing, " ".join(filter(None, notes)))
+
+
+def outline_map(story: Story, view: View) -> Chart:
+    """The same map with no single row in it: each cluster as an ellipse."""
+    clustering, lines = story.clustering, drawn_lines(story)
+    places, labels = view.project(clustering.prepared.X[lines]), clustering.members[lines]
+    angles = np.linspace(0, 2 * np.pi, 60)
+    traces, outlines = [], []
+    for cluster, title in enumerate(story.titles):
+        mine = places[labels == cluster]
+        variances, directions = np.linalg.eigh(np.cov(mine.T, bias=True))
+        circle = (
+            np.array([np.cos(angles), np.sin(angles)]) * 1.8 * np.sqrt(np.abs(variances))[:, None]
+        )
+        outlines.append(mine.mean(axis=0) + (directions @ circle).T)
+        x, y = outlines[-1].T
+        style = {
+            "fill": "toself",
+            "fillcolor": translucent(color(cluster), 0.25),
+            "line": {"color": color(cluster)},
+        }
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines",
+                "x": x,
+                "y": y,
+                "name": wrapped(title, 44, 1),
+                "hoverinfo": "skip",
+                **style,
+            }
+        )
+    traces.append(centroid_trace(_centers(story, view)))
+    drawing = figure(traces, 460, showlegend=story.k <= 20, **_layout(view, np.vstack(outlines)))
+    note = f"Each ellipse covers the bulk of a cluster's rows. {view.note}"
+    return Chart(f"Where the {story.k} clusters lie", drawing, note.strip())

@@ -1,0 +1,119 @@
+"""`Recipe`: every choice made about a table, as one value that round-trips through JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, Self, get_args
+
+import msgspec
+import numpy as np
+
+from kmeans_core.limits import MAX_K
+from kmeans_core.notices import InputError, listing
+
+Scaling = Literal["standard", "minmax", "robust", "none"]
+Blanks = Literal["median", "mean", "drop"]
+Outliers = Literal["wild", "keep", "cap", "set_aside"]
+SCALINGS = {"standard": "Standard", "minmax": "Min-max", "robust": "Robust", "none": "None"}
+METRICS = {"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "Cosine"}
+How = Literal["sum", "mean", "count", "latest", "rows", "days", "days_since"]
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which rows take part, by one column. Dates are given as days since 1970."""
+
+    column: str
+    keep: tuple[str, ...] | None = None
+    drop: tuple[str, ...] = ()
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One column of a "one row per…" table.
+
+    "count" counts different values, "rows" counts lines, "days" counts different days, and
+    "days_since" is the days from the key's last date to the table's. `times` multiplies each
+    value by another column first.
+    """
+
+    name: str
+    column: str
+    how: How
+    times: str | None = None
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """One row per value of `key`. `date` says which line is the latest; lines need both."""
+
+    key: str
+    summaries: tuple[Summary, ...]
+    date: str | None = None
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns of the file that it reads."""
+        used = [name for summary in self.summaries for name in (summary.column, summary.times)]
+        return tuple(dict.fromkeys(name for name in (self.key, self.date, *used) if name))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """None, or a column that a mapping does not name, means "choose for me"."""
+
+    columns: Sequence[str] | None = None
+    scaling: Scaling = "standard"
+    k: int | None = None
+    seed: int = 0
+    metric: Literal["euclidean", "manhattan", "cosine"] = "euclidean"
+    log: Mapping[str, bool] = field(default_factory=dict)
+    categories: Mapping[str, bool] = field(default_factory=dict)  # numbers that are codes
+    weights: Mapping[str, float] = field(default_factory=dict)
+    blanks: Blanks = "median"
+    keep_sparse_rows: bool = False  # cluster rows that have over half of their features blank
+    stand_ins: bool = True  # count values such as -999 as blank
+    outliers: Outliers = "wild"
+    filters: tuple[Filter, ...] = ()
+    grouping: Grouping | None = None
+    centroids: tuple[tuple[float, ...], ...] | None = None  # scaled; used instead of a search
+
+    def __post_init__(self) -> None:
+        if self.columns is not None:
+            names = [self.columns] if isinstance(self.columns, str) else self.columns
+            object.__setattr__(self, "columns", tuple(dict.fromkeys(map(str, names))))
+        for name, kind in _FIELDS.items():
+            if name != "columns":
+                object.__setattr__(self, name, _checked(name, getattr(self, name), kind))
+        if self.k is not None and not 2 <= self.k <= MAX_K:
+            raise InputError(f"k must be from 2 to {MAX_K}, not {self.k}.")
+        if self.seed < 0 or not all(0 < weight <= 1e6 for weight in self.weights.values()):
+            raise InputError("The seed must not be negative, and weights must be above zero.")
+
+    def __hash__(self) -> int:
+        return hash(self.to_json())
+
+    def to_json(self) -> str:
+        return msgspec.json.encode(self, order="deterministic").decode()
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        try:
+            return msgspec.json.decode(text, type=cls)
+        except msgspec.DecodeError as error:
+            raise InputError(f"These are not the choices of a recipe: {error}.") from error
+
+
+_FIELDS = {each.name: each.type for each in fields(Recipe)}
+
+
+def _checked(name: str, value: object, kind: Any) -> object:
+    """`value` in the one form that JSON gives back, so that equal choices compare equal."""
+    try:
+        plain = msgspec.to_builtins(value, enc_hook=lambda item: np.asarray(item).tolist())
+        return msgspec.convert(plain, kind)
+    except (msgspec.ValidationError, TypeError, RecursionError) as error:
+        allowed = [repr(option) for option in get_args(kind) if isinstance(option, str)]
+        advice = f"Choose {listing(allowed, last='or')}" if allowed else str(error)
+        raise InputError(f"The recipe's {name} cannot be {value!r}. {advice}.") from error

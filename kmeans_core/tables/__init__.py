@@ -1,0 +1,1 @@
+"""Bytes in, a typed Table out; and the built-in samples."""

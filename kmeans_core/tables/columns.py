@@ -1,0 +1,239 @@
+"""Columns of text to numbers, dates or text.
+
+Each column is first judged alone. A decimal mark or date order that it leaves open is then
+taken from the other columns, and if they leave it open too, the user is asked.
+"""
+
+import re
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kmeans_core.arrays import Ints, Mask
+from kmeans_core.notices import Notice, count, listing, quoted
+from kmeans_core.parallel import each
+from kmeans_core.tables.blanks import SPACES, blank_values, clean_text, is_blank
+from kmeans_core.tables.dates import Dates, looks_like_date, parse_dates
+from kmeans_core.tables.names import names_an_id, words
+from kmeans_core.tables.numbers import PLAIN, decimal_votes, looks_numeric, parse_numbers, readable
+from kmeans_core.tables.table import DateOrder, Decimal, Kind, ReadOptions
+
+_SAMPLE = 300
+_MOSTLY = 0.75  # of a column's cells must be numbers, or dates, for the rest to be strays
+_Choice = TypeVar("_Choice")
+
+
+@dataclass
+class _Column:
+    name: str
+    cells: pa.ChunkedArray
+    kind: Kind = "text"
+    sample: list[str] = field(default_factory=list)
+    decimal: Decimal | None = None  # what this column alone shows
+    open_number: str | None = None  # a cell such as 1,234, if the column leaves its meaning open
+    dates: Dates | None = None
+
+    @property
+    def trimmed(self) -> pa.Array:
+        return pc.utf8_trim(self.cells, SPACES).combine_chunks()
+
+
+@dataclass(frozen=True, eq=False)
+class Typed:
+    values: dict[str, Any]
+    options: ReadOptions
+    notices: list[Notice]  # questions and conventions
+    strays: dict[str, Ints]  # the rows whose cell could not be read as the column's type
+
+
+def type_columns(
+    cells: Mapping[str, pa.ChunkedArray], options: ReadOptions, usual: ReadOptions
+) -> Typed:
+    """`usual` holds the options of an earlier file, which settle what this one leaves open."""
+    # A sheet or a DataFrame writes its own numbers with a point, whatever its text cells use.
+    native = options.separator is None
+    rows = max(map(len, cells.values()), default=0)
+    columns = each(lambda name: _judge(name, cells[name], options, usual), [*cells], rows)
+    marks = [c.decimal for c in columns if c.decimal and not (native and c.decimal == ".")]
+    decimal = options.decimal or _agreed(marks) or usual.decimal
+    orders = [c.dates.evident_order for c in columns if c.dates and c.dates.evident_order]
+    order = options.date_order or _agreed(orders) or usual.date_order
+
+    def convert(column: _Column) -> tuple[Any, Ints] | None:
+        if column.kind == "number":
+            mark = options.decimal or column.decimal or decimal or _customary(column, options)
+            return _numbers(column, mark, native) if mark else None
+        if column.dates:
+            chosen = options.date_order or column.dates.evident_order or order
+            if chosen or not column.dates.ambiguous:
+                stamps = column.dates.read(chosen)
+                return stamps, _strays(column, np.isnat(stamps))
+            return None
+        return _text(column), np.empty(0, int)
+
+    results = each(convert, columns, rows)
+
+    pairs = [*zip(columns, results, strict=True)]
+    values = {c.name: result[0] if result else _text(c) for c, result in pairs}
+    strays = {c.name: result[1] for c, result in pairs if result and len(result[1])}
+    notices = _notices([c for c, result in pairs if result is None], columns, decimal, order)
+    return Typed(values, replace(options, decimal=decimal, date_order=order), notices, strays)
+
+
+def _agreed(votes: list[_Choice]) -> _Choice | None:
+    return votes[0] if len(set(votes)) == 1 else None
+
+
+def _judge(name: str, cells: pa.ChunkedArray, options: ReadOptions, usual: ReadOptions) -> _Column:
+    filled = cells.drop_null() if cells.null_count > len(cells) / 2 else cells
+    spread = filled.take(np.linspace(0, len(filled) - 1, min(len(filled), _SAMPLE), dtype=int))
+    stripped = ((cell or "").strip(SPACES) for cell in spread.to_pylist())
+    column = _Column(name, cells, sample=[cell for cell in stripped if not is_blank(cell)])
+    column.kind = options.type_of(name) or usual.type_of(name) or _kind(column)
+    if column.kind == "date":
+        column.dates = parse_dates(column.trimmed)
+    elif column.kind == "number":
+        _find_decimal(column)
+    return column
+
+
+def _kind(column: _Column) -> Kind:
+    sample, is_id = column.sample, names_an_id(column.name)
+    needed = max(_MOSTLY * len(sample), 1) if len(sample) > 4 else max(len(sample) / 2 + 0.5, 1)
+    numbers = [cell for cell in sample if looks_numeric(cell)]
+    if len(numbers) < needed:
+        return "date" if sum(map(looks_like_date, sample)) >= needed else "text"
+    if not is_id and all(map(looks_like_date, numbers)):  # 20260325
+        named = {"date", "day", "datum", "fecha", "dt", "dob"} & {*words(column.name)}
+        if named or len(set(numbers)) >= 20:
+            return "date"
+    if all(cell.isdecimal() for cell in numbers):
+        is_code = is_id or "code" in words(column.name)
+        if is_code and len(numbers) < len(sample):
+            return "text"  # Invoice C536379 among plain numbers is no mistake.
+        if _would_lose_digits(column, is_code):
+            return "text"
+    return "number"
+
+
+def _would_lose_digits(column: _Column, is_code: bool) -> bool:
+    """Whether these are IDs with leading zeros, or with more digits than a number holds."""
+    lengths = pc.binary_length(column.cells)
+    padded = pc.and_(pc.starts_with(column.cells, "0"), pc.greater(lengths, 1))
+    suspects = column.cells.filter(pc.or_(padded, pc.greater(lengths, 15)))
+    exact = pc.sum(pc.ascii_is_decimal(suspects), min_count=0).as_py()
+    # Amounts come in many lengths; one "07" among ages is a slip, not an ID.
+    uniform = len({*map(len, column.sample)}) <= 2 and len(column.sample[0]) > 2
+    return bool(exact and (is_code or uniform or exact > 0.1 * len(column.cells)))
+
+
+def _find_decimal(column: _Column) -> None:
+    votes = decimal_votes(column.sample)
+    if votes["."] == votes[","]:  # The sample does not tell, so look at every cell with a mark.
+        marked = column.cells.filter(pc.match_substring_regex(column.cells, "[0-9][.,][0-9]"))
+        marked = pc.utf8_trim(marked, SPACES)
+        point, comma = readable(marked, "."), readable(marked, ",")
+        votes = {".": pc.sum(point, min_count=0).as_py(), ",": pc.sum(comma, min_count=0).as_py()}
+        if votes["."] == votes[","] and len(either := marked.filter(pc.or_(point, comma))):
+            column.open_number = either[0].as_py()
+    if votes["."] != votes[","]:
+        column.decimal = "." if votes["."] > votes[","] else ","
+
+
+def _customary(column: _Column, options: ReadOptions) -> Decimal | None:
+    """The mark that goes with this kind of file, or None if either is likely."""
+    cell = column.open_number
+    if cell is None or "$" in cell or "£" in cell:
+        return "."
+    if options.separator == ";":
+        return None
+    if "," in cell:
+        return "." if options.separator in (",", None) else None
+    # 950 beside 1.200: a program that drops the zeros of 950.000 would drop those too.
+    padded = any(re.search(r"\.\d\d0\b", cell) for cell in column.sample)
+    bare = any(cell.isdecimal() and int(cell) > 0 for cell in column.sample)
+    return None if padded and bare else "."
+
+
+def _numbers(column: _Column, decimal: Decimal, native: bool) -> tuple[Any, Ints]:
+    values = None
+    if decimal == "." and all(re.match(PLAIN, cell) for cell in column.sample[:20]):
+        with suppress(pa.ArrowInvalid):  # Most columns are plain throughout.
+            values = pc.cast(column.cells, pa.float64())
+    if values is None:
+        trimmed = column.trimmed
+        values = parse_numbers(trimmed, decimal)
+        if native and decimal == ",":
+            plain = pc.match_substring_regex(trimmed, PLAIN)
+            values = pc.if_else(plain, parse_numbers(trimmed, "."), values)
+    numbers = values.to_numpy(zero_copy_only=False)
+    unread = ~np.isfinite(numbers)
+    if unread.any():
+        return np.where(unread, np.nan, numbers), _strays(column, unread)
+    whole = all(cell.lstrip("-").isdecimal() for cell in column.sample)
+    if whole and np.abs(numbers).max() < 2**53 and (numbers == np.rint(numbers)).all():
+        numbers = numbers.astype(np.int64)
+    return numbers, np.empty(0, int)
+
+
+def _strays(column: _Column, unread: Mask) -> Ints:
+    rows = np.flatnonzero(unread)
+    blank = blank_values(pc.utf8_trim(column.cells.take(rows), SPACES))
+    return rows[~blank.to_numpy()]
+
+
+def _text(column: _Column) -> Any:
+    return pd.array(clean_text(column.cells), dtype="str")
+
+
+def _notices(
+    open_columns: list[_Column],
+    columns: list[_Column],
+    decimal: Decimal | None,
+    order: DateOrder | None,
+) -> list[Notice]:
+    notices = []
+    if asked := [c for c in open_columns if c.kind == "number"]:
+        text = (
+            f"In “{asked[0].name}”, {asked[0].open_number} could have a decimal mark or a "
+            "thousands mark. Choose the decimal mark; until then, it is read as text."
+        )
+        notices.append(_question("ask_decimal", text, asked))
+    elif decimal == ",":
+        notices.append(Notice("decimal", "Numbers are read with a decimal comma."))
+    if asked := [c for c in open_columns if c.kind == "date"]:
+        text = (
+            f"In “{asked[0].name}”, {asked[0].sample[0]} could start with the day or the month. "
+            "Choose the date order; until then, it is read as text."
+        )
+        notices.append(_question("ask_date_order", text, asked))
+    elif order and any(c.dates and c.dates.ambiguous for c in columns):
+        notices.append(Notice("date_order", f"Dates are read with the {order} first."))
+    return notices
+
+
+def _question(topic: str, text: str, columns: list[_Column]) -> Notice:
+    names = tuple(column.name for column in columns)
+    return Notice(topic, text, names, f"Ambiguous, and so read as text: {quoted(names)}.")
+
+
+def stray_notice(name: str, kind: Kind, cells: list[str], row_numbers: Ints) -> Notice:
+    """`cells` are the first few strays; `row_numbers` are those of all of them."""
+    examples = [
+        f"“{cell[:30]}” on row {row:,}" for cell, row in zip(cells, row_numbers, strict=False)
+    ]
+    if len(row_numbers) > len(cells):
+        examples.append(f"{len(row_numbers) - len(cells):,} more")
+    summary = (
+        f"In “{name}”, {count(len(row_numbers), 'cell')} could not be read as a {kind} and "
+        f"count{'s' * (len(row_numbers) == 1)} as blank"
+    )
+    text = f"{summary}: {listing(examples, len(examples))}."
+    return Notice("strays", text, (name,), f"{summary}.")

@@ -1,0 +1,34 @@
+"""`Grid`: the cells of a text file or a sheet, before anything is known about them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import pyarrow as pa
+
+from kmeans_core.arrays import Ints
+
+Row = list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Line i is the file's row i + 1. Empty cells are null."""
+
+    cells: pa.Table
+    lengths: Ints | None = None  # the number of cells on each line, where that varies
+
+    def __len__(self) -> int:
+        return int(self.cells.num_rows)
+
+    def rows(self, first: int, count: int) -> list[Row]:
+        """Some lines as trimmed text."""
+        columns = [column.to_pylist() for column in self.cells.slice(first, count).columns]
+        return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
+
+
+def cells_from_rows(rows: Sequence[Sequence[str | None]], width: int = 0) -> pa.Table:
+    columns = [*zip_longest(*rows)]
+    columns += [(None,) * len(rows)] * (width - len(columns))
+    arrays = [pa.array([cell or None for cell in column], pa.large_string()) for column in columns]
+    return pa.table(arrays, names=[str(i) for i in range(len(arrays))])

@@ -1,0 +1,99 @@
+"""`Table`: a file's rows, both as they were typed and as typed values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from kmeans_core.lazy import cached_property
+from typing import Literal
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kmeans_core.arrays import Ints
+from kmeans_core.notices import InputError, Notice, quoted
+from kmeans_core.tables.names import key
+
+Kind = Literal["number", "date", "text"]
+Decimal = Literal[".", ","]
+DateOrder = Literal["day", "month"]
+
+ALIGNED = " "  # the separator of text whose columns are lined up with spaces
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. None means "work it out"; a Table's options say what was used."""
+
+    sheet: str | None = None
+    header_row: int | None = None  # counted from 1, as a spreadsheet does; 0 for no header
+    separator: str | None = None
+    decimal: Decimal | None = None
+    date_order: DateOrder | None = None  # which comes first in 01/02/2026
+    encoding: str | None = None
+    types: Mapping[str, Kind] = field(default_factory=dict)
+
+    def type_of(self, column: str) -> Kind | None:
+        """The type asked for, whatever the letter case of the column's name."""
+        return self.types.get(column) or self._types_by_key.get(key(column))
+
+    @cached_property
+    def _types_by_key(self) -> dict[str, Kind]:
+        return {key(name): kind for name, kind in self.types.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`frame` has numbers and dates typed; `cells` has the same rows as text, for export."""
+
+    frame: pd.DataFrame
+    raw: pa.Table = field(repr=False)  # text from a text file or sheet, otherwise typed values
+    row_numbers: Ints = field(repr=False)  # where each row is in the file, counted from 1
+    options: ReadOptions = field(default_factory=ReadOptions)
+    notices: tuple[Notice, ...] = ()
+    name: str = "table"
+    sheets: tuple[str, ...] = ()
+    unnamed: frozenset[str] = frozenset()  # columns whose header was empty
+    is_sample: bool = False
+    key: str | None = None  # in a "one row per…" table, the column that says per what
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        texts = {name: self.text(name).fill_null("").to_pandas() for name in self.kinds}
+        return pd.DataFrame(texts).set_axis(self.frame.index)
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        kind_of: dict[str, Kind] = {"M": "date", "f": "number", "i": "number", "u": "number"}
+        return {str(name): kind_of.get(t.kind, "text") for name, t in self.frame.dtypes.items()}
+
+    @property
+    def questions(self) -> tuple[Notice, ...]:
+        """What the file leaves open. These columns stay text until the option is given."""
+        return tuple(notice for notice in self.notices if notice.topic.startswith("ask_"))
+
+    def text(self, column: str) -> pa.ChunkedArray:
+        """One column as text, with nulls for empty cells."""
+        return as_text(self.raw[column])
+
+    def require(self, columns: Sequence[str]) -> None:
+        if missing := [name for name in columns if name not in self.kinds]:
+            raise InputError(
+                f"This table has no column {quoted(missing, last='or')}. "
+                f"Its columns are {quoted(list(self.kinds), 12)}."
+            )
+
+
+def as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_timestamp(values.type):
+        text = pc.cast(values, pa.large_string())
+        return pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "", max_replacements=1)
+    text = pc.cast(values, pa.large_string())
+    if pa.types.is_floating(values.type) and pc.any(pc.greater(pc.abs(values), 1e9)).as_py():
+        # Arrow would write a long whole number, such as an ID, with an exponent.
+        whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 1e18))
+        digits = pc.cast(pc.cast(pc.if_else(whole, values, 0), pa.int64()), pa.large_string())
+        return pc.if_else(whole, digits, text)
+    return text

@@ -1,0 +1,81 @@
+"""Excel and ODS workbooks: bytes to a Grid."""
+
+import datetime as dt
+import io
+import re
+import zipfile
+from collections.abc import Sequence
+from dataclasses import replace
+
+from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
+
+from kmeans_core.limits import check_bytes, check_shape
+from kmeans_core.notices import InputError, listing
+from kmeans_core.tables.grid import Grid, cells_from_rows
+from kmeans_core.tables.numbers import looks_numeric
+from kmeans_core.tables.table import ReadOptions
+
+_UNREADABLE = (
+    "This file cannot be opened as a workbook: it is damaged, has a password, or is another "
+    "kind of file. Open it in a spreadsheet and save it again, without a password."
+)
+_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+
+
+def read_workbook(data: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions, tuple[str, ...]]:
+    """The chosen sheet, or the one with the most numbers; and the names of all sheets."""
+    try:
+        if data.startswith(b"PK"):
+            _check_unpacked_size(data)
+        book = load_workbook(io.BytesIO(data))
+        about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = tuple(sheet.name for sheet in about)
+        if options.sheet is not None and options.sheet not in names:
+            raise InputError(f"There is no sheet “{options.sheet}”, only {listing(names, 8)}.")
+        shown = [sheet.name for sheet in about if sheet.visible == SheetVisibleEnum.Visible]
+        candidates = [options.sheet] if options.sheet else shown or names
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in candidates)
+        sheet = max(sheets, key=lambda s: _promise(s.to_python(nrows=100), s.height))
+        last_row, last_column = sheet.end or (0, 0)
+        check_shape(last_row, last_column + 1)
+        rows = sheet.to_python(skip_empty_area=False) if sheet.end else []
+    except InputError:
+        raise
+    except BaseException as error:
+        # A damaged file can make the Rust reader panic, and a panic is no Exception.
+        if isinstance(error, Exception) or type(error).__name__ == "PanicException":
+            raise InputError(_UNREADABLE) from error
+        raise
+    cells = cells_from_rows(
+        [[cell if type(cell) is str else _text(cell) for cell in row] for row in rows]
+    )
+    return Grid(cells), replace(options, sheet=sheet.name), names
+
+
+def _check_unpacked_size(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_bytes(sum(part.file_size for part in archive.infolist()), unpacked=True)
+        # One far-off cell makes a small file, but the reader would lay out the whole rectangle.
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                with archive.open(name) as part:
+                    if corner := _DIMENSION.search(part.read(4096)):
+                        columns = sum(26**i * (c - 64) for i, c in enumerate(corner[1][::-1]))
+                        check_shape(int(corner[2]) * columns // 100, 100)
+
+
+def _promise(head: Sequence[Sequence[object]], height: int) -> tuple[float, int]:
+    """About how many numbers a sheet holds, then how many rows."""
+    numbers = sum(looks_numeric(_text(cell)) for row in head for cell in row)
+    return numbers * height / max(len(head), 1), height
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        # Excel itself shows 15 digits, which hides the noise in 0.1 + 0.2.
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else f"{cell:.15g}"
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, dt.datetime):
+        return cell.isoformat(" ", "seconds")
+    return str(cell)
