@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from kmeans_core.lazy import cached_property
 from typing import Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from kmeans_core.export import delimited, excel, script
 from kmeans_core.export.labelled import Labelled, labelled
 from kmeans_core.export.sheets import summary_sheets
 from kmeans_core.features.prepared import Prepared, prepare
+from kmeans_core.lazy import cached_property
 from kmeans_core.model import Model, labels_series, model_of
 from kmeans_core.notices import InputError, Notice
 from kmeans_core.progress import Progress, watched_by

@@ -1,7 +1,6 @@
 """`Clustering`: a prepared table with its rows in clusters. Counted from 0, largest first."""
 
 from dataclasses import dataclass, replace
-from kmeans_core.lazy import cached_property
 from hashlib import sha256
 from typing import Any
 
@@ -16,6 +15,7 @@ from kmeans_core.engine.lloyd import Fit
 from kmeans_core.engine.points import Nearest, Points, as_centroids, as_points
 from kmeans_core.engine.search import largest_first
 from kmeans_core.features.prepared import Prepared
+from kmeans_core.lazy import cached_property
 from kmeans_core.notices import InputError
 from kmeans_core.recipe import Recipe
 

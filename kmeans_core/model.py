@@ -1,7 +1,7 @@
 """`Model`: a finished clustering without its rows, to save and to apply to other tables."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from kmeans_core.lazy import cached_property
 from hashlib import sha256
 from typing import Self
 
@@ -18,6 +18,7 @@ from kmeans_core.export.labelled import Labelled, labelled
 from kmeans_core.features.encoder import Encoder
 from kmeans_core.features.findings import blank_notices, left_out_notices, unseen_notices
 from kmeans_core.features.rows import Rows, select_rows
+from kmeans_core.lazy import cached_property
 from kmeans_core.limits import MAX_K, MAX_VALUE
 from kmeans_core.notices import InputError, Notice, count, quoted
 from kmeans_core.recipe import Recipe
@@ -53,6 +54,10 @@ class Assignment:
     @property
     def labels(self) -> "pd.Series[int]":
         return labels_series(self.rows, self.assigned)
+
+    @property
+    def placed(self) -> int:
+        return int((self.assigned >= 0).sum())
 
     @property
     def shares(self) -> Floats:
@@ -100,6 +105,10 @@ class Model:
     def shares(self) -> Floats:
         return np.array(self.sizes) / sum(self.sizes)
 
+    @property
+    def titles(self) -> list[str]:
+        return [f"{number}. {name}" for number, name in enumerate(self.names, 1)]
+
     @cached_property
     def centroid_array(self) -> Floats:
         return np.array(self.centroids, dtype=np.float64)
@@ -134,6 +143,17 @@ class Model:
             self, rows, spread(labels, where, -1), spread(distances, where, np.nan),
             spread(far, where, False), tuple(notices),
         )  # fmt: skip
+
+    def describe_row(self, values: Mapping[str, object]) -> str:
+        """A sentence on where one typed row belongs. Filters do not apply to it."""
+        unfiltered = replace(self, recipe=replace(self.recipe, filters=()))
+        result = unfiltered.assign(pd.DataFrame([values]))
+        if not result.placed:
+            return "Too many of these are blank to place the row. Fill in more of them."
+        text = f"This row belongs to cluster {self.titles[result.assigned[0]]}."
+        return text + " It is far from every cluster, so that is only the nearest." * bool(
+            result.far[0]
+        )
 
     def rows_of(self, data: Data) -> Rows:
         """The rows of any table, read and grouped as the original's were."""

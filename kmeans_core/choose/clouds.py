@@ -1,7 +1,6 @@
 """Yardsticks: how fast inertia falls in generated clouds that have no groups at all."""
 
 from collections.abc import Callable, Mapping, Sequence
-from kmeans_core.lazy import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -11,6 +10,7 @@ from kmeans_core.engine.lloyd import StopRule
 from kmeans_core.engine.points import Points, as_points
 from kmeans_core.engine.search import improve
 from kmeans_core.engine.starts import draw, plus_plus
+from kmeans_core.lazy import cached_property
 
 _ROWS = 1_000
 _COPIES = 5

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from kmeans_core.lazy import cached_property
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,7 @@ from kmeans_core.choose.verdict import Findings, Verdict, judge
 from kmeans_core.engine.lloyd import Fit
 from kmeans_core.engine.points import Metric, Points, as_points, as_weights
 from kmeans_core.engine.search import LADDER_TOP, Ladder
+from kmeans_core.lazy import cached_property
 from kmeans_core.limits import MAX_K
 from kmeans_core.notices import InputError, Notice, count
 from kmeans_core.progress import Progress, report, watched_by

@@ -1,7 +1,6 @@
 """`Points`: checked rows, their weights, and the distance that they are measured by."""
 
 from dataclasses import dataclass, replace
-from kmeans_core.lazy import cached_property
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 from kmeans_core.arrays import Floats, Ints
 from kmeans_core.engine import centers, kernels
 from kmeans_core.engine.running import share
+from kmeans_core.lazy import cached_property
 from kmeans_core.limits import MAX_K, MAX_VALUE
 from kmeans_core.notices import InputError, listing
 

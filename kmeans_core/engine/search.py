@@ -6,7 +6,6 @@ merging the pairs that are missed least, runs Lloyd, and keeps the result if it 
 """
 
 from dataclasses import replace
-from kmeans_core.lazy import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -17,6 +16,7 @@ from kmeans_core.engine.lloyd import Fit, StopRule, settle
 from kmeans_core.engine.points import Points
 from kmeans_core.engine.sampling import coreset
 from kmeans_core.engine.starts import Start, draw, make_start, plus_plus
+from kmeans_core.lazy import cached_property
 
 _SAMPLE_ROWS = 12_000
 _SAMPLE_ROWS_PER_CLUSTER = 300

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from kmeans_core.arrays import Ints
+from kmeans_core.features.survey import label_column, survey
+from kmeans_core.tables.table import Table, as_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,3 +43,13 @@ def flows(old: Pinned, new: Pinned) -> Flows:
     matched, partners = linear_sum_assignment(counts[:-1, :-1], maximize=True)
     partner[matched] = partners
     return Flows(counts, np.flatnonzero(partner[before] != after))
+
+
+def moved_rows(table: Table, old: Pinned, new: Pinned, lines: Ints) -> pd.DataFrame:
+    """Some lines of the file, with where each was and where it is now."""
+    columns = {}
+    if label := label_column(survey(table)):
+        columns["Name"] = as_text(table.raw[label].take(lines)).to_pylist()
+    for head, result in (("Pinned", old), ("Now", new)):
+        columns[head] = [(*result.names, "Left out")[cluster] for cluster in result.assigned[lines]]
+    return pd.DataFrame(columns, index=pd.Index(table.row_numbers[lines], name="Row"))

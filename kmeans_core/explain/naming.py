@@ -12,7 +12,7 @@ _STANDS_OUT = 0.45  # standard deviations
 def _phrase(trait: Trait, cluster: int, graded: bool) -> str:
     if trait.value is not None:
         return trait.label
-    lift = trait.lift[cluster]
+    lift = float(trait.lift[cluster])
     is_date = isinstance(trait.feature, NumberFeature) and trait.feature.is_date
     word = ("late", "early")[lift < 0] if is_date else ("high", "low")[lift < 0]
     if graded and abs(lift) == max(trait.lift * (1 if lift > 0 else -1)):

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from kmeans_core.arrays import Floats, Ints
 from kmeans_core.clustering import Clustering
 from kmeans_core.features.prepared import Prepared
-from kmeans_core.features.survey import label_column
 from kmeans_core.notices import InputError
+from kmeans_core.tables.names import key, unused
 from kmeans_core.tables.table import as_text
 
 
@@ -84,7 +84,7 @@ def find_rows(prepared: Prepared, query: str, most: int = 50) -> Ints:
     if not query:
         return np.flatnonzero(prepared.encoded.included)[:most]
     found = np.zeros(len(table), bool)
-    if column := label_column(prepared.columns):
+    if column := prepared.label_column:
         found |= (
             pc.match_substring(table.text(column), query, ignore_case=True)
             .fill_null(False)
@@ -98,10 +98,20 @@ def find_rows(prepared: Prepared, query: str, most: int = 50) -> Ints:
     return np.array([*dict.fromkeys([*numbered, *np.flatnonzero(found)[:most]])], int)
 
 
-def rows_frame(prepared: Prepared, rows: Ints, most_columns: int = 30) -> pd.DataFrame:
+def with_similar(clustering: Clustering, row: int) -> pd.DataFrame:
+    """A row and those most like it, each with its cluster."""
+    rows = np.array([row, *similar_rows(clustering, row)])
+    frame = rows_frame(clustering.prepared, rows)
+    frame.insert(0, unused("Cluster", {*map(key, frame.columns)}), clustering.assigned[rows] + 1)
+    return frame
+
+
+def rows_frame(
+    prepared: Prepared, rows: Ints, most_columns: int = 30, first: str | None = None
+) -> pd.DataFrame:
     """Some rows as they were typed: their name, then their features."""
     table = prepared.table
-    names = dict.fromkeys([label_column(prepared.columns), *(prepared.recipe.columns or ())])
+    names = dict.fromkeys([prepared.label_column, first, *(prepared.recipe.columns or ())])
     shown = [name for name in names if name][:most_columns]
     cells = {name: as_text(table.raw[name].take(rows)).fill_null("").to_pylist() for name in shown}
     return pd.DataFrame(cells, index=pd.Index(table.row_numbers[rows], name="Row"))

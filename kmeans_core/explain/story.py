@@ -1,8 +1,7 @@
 """`Story`: a clustering with its names, and everything that pages and files say about it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from kmeans_core.lazy import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,11 +9,13 @@ import pandas as pd
 from kmeans_core.choose.stability import UNSTABLE, in_words
 from kmeans_core.clustering import Clustering
 from kmeans_core.explain import naming
+from kmeans_core.explain.columns import share_of_total
 from kmeans_core.explain.compare import Pinned
 from kmeans_core.explain.profile import Profile, profile
 from kmeans_core.explain.rules import Rule, rules
 from kmeans_core.explain.trust import cautions
 from kmeans_core.features.number import NumberFeature
+from kmeans_core.lazy import cached_property
 from kmeans_core.notices import Notice, count, listing, percent
 from kmeans_core.recipe import METRICS, SCALINGS
 
@@ -79,6 +80,18 @@ class Story:
         return [
             Card(i + 1, name, int(sizes[i]), sizes[i] / sizes.sum(), naming.sentence(profile, i))
             for i, name in enumerate(self.names)
+        ]
+
+    def cards_with_total(self, column: str | None, rows: str = "rows") -> list[Card]:
+        """The cards, each also with its share of a column's total."""
+        if column is None:
+            return self.cards
+        return [
+            replace(
+                card,
+                sentence=f"{card.sentence} It has {percent(card.share)} of {rows} and {percent(share)} of {column}.",
+            )
+            for card, share in zip(self.cards, share_of_total(self.clustering, column), strict=True)
         ]
 
     @property

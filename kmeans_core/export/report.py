@@ -68,6 +68,12 @@ def cluster_report(story: Story, include_rows: bool) -> bytes:
     # Some notices quote cells or point at rows.
     notices = [notice if include_rows else notice.without_rows() for notice in story.notices]
     contents = Contents(
-        story.headline, story.cards, details, charts, examples, [*story.settings()], notices
+        story.headline,
+        story.cards_with_total(total),
+        details,
+        charts,
+        examples,
+        [*story.settings()],
+        notices,
     )
     return write_report(f"Clusters in {prepared.table.name}", story, contents)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from kmeans_core.lazy import cached_property
 from typing import NoReturn
 
 import numpy as np
@@ -19,6 +18,7 @@ from kmeans_core.features.survey import (
     survey,
     with_overrides,
 )
+from kmeans_core.lazy import cached_property
 from kmeans_core.notices import InputError, Notice, listing
 from kmeans_core.progress import report
 from kmeans_core.recipe import Recipe
@@ -36,6 +36,10 @@ class Prepared:
     @property
     def table(self) -> Table:
         return self.rows.table
+
+    @property
+    def label_column(self) -> str | None:
+        return self.table.key or label_column(self.columns)
 
     @cached_property
     def shaping(self) -> Ints:
@@ -70,7 +74,7 @@ class Prepared:
 
     def row_names(self, rows: Ints) -> list[str]:
         """What to call some of the table's rows: their name or ID, or else their row number."""
-        column = label_column(self.columns)
+        column = self.label_column
         names = (
             as_text(self.table.raw[column].take(rows)).to_pylist() if column else [None] * len(rows)
         )

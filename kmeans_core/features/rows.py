@@ -14,8 +14,16 @@ from kmeans_core.features.values import amounts, keys_of, levels
 from kmeans_core.notices import InputError, Notice, count
 from kmeans_core.recipe import Filter, Grouping, How, Summary
 from kmeans_core.tables.names import tidy_headers, words
-from kmeans_core.tables.table import Table
+from kmeans_core.tables.table import Kind, Table
 
+# The summaries on offer: a title, and the types of column that each one suits.
+HOWS: dict[How, tuple[str, tuple[Kind, ...]]] = {
+    "sum": ("Sum of", ("number",)),
+    "mean": ("Mean of", ("number",)),
+    "count": ("Count of different", ("number", "date", "text")),
+    "latest": ("Latest", ("number", "date", "text")),
+    "days_since": ("Days since the last", ("date",)),
+}
 _AVERAGED = {"price", "rate", "discount", "age", "rating", "score", "percent", "ratio", "share"}
 
 

@@ -17,6 +17,8 @@ Role = Literal["amount", "code", "category", "date", "id", "names", "text", "con
 
 MOST_CATEGORIES = 60
 
+CUSTOMER_WORDS = {"customer", "customerid", "cust", "client", "user", "member", "buyer", "kunde"}
+
 _SAMPLE = 20_000
 _FEW = 10
 _POSTAL = {"zip", "zipcode", "postal", "postcode", "plz", "pincode", "phone", "telephone", "fax"}
@@ -87,6 +89,12 @@ def with_overrides(columns: Mapping[str, Column], codes: Mapping[str, bool]) -> 
             elif not is_code and columns[name].role == "code":
                 changed[name] = replace(columns[name], role="amount", reason="")
     return changed
+
+
+def repeating_id(columns: Mapping[str, Column]) -> str | None:
+    """An ID that stands on several rows; a customer's, if there is one."""
+    ids = [name for name, column in columns.items() if column.repeats and column.role == "id"]
+    return min(ids, key=lambda name: not CUSTOMER_WORDS & {*words(name)}, default=None)
 
 
 def label_column(columns: Mapping[str, Column]) -> str | None:

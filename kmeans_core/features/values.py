@@ -1,6 +1,7 @@
 """A table's columns as plain arrays: amounts, or numbered categories."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from kmeans_core.arrays import Floats, Ints
 from kmeans_core.tables.table import Table, as_text
 
 _EPOCH = np.datetime64("1970-01-01")
+_EPOCH_DAY = date(1970, 1, 1).toordinal()
 
 
 def amounts(table: Table, column: str) -> Floats:
@@ -21,7 +23,18 @@ def amounts(table: Table, column: str) -> Floats:
 
 
 def as_date(days: float) -> str:
-    return str(_EPOCH + np.timedelta64(int(np.floor(days)), "D")) if np.isfinite(days) else "blank"
+    return str(day_of(days)) if np.isfinite(days) else "blank"
+
+
+def day_of(days: float | None) -> date | None:
+    if days is None:
+        return None
+    return date.fromordinal(int(np.clip(_EPOCH_DAY + np.floor(days), 1, date.max.toordinal())))
+
+
+def day_number(day: date, at_end: bool) -> float:
+    """Days since 1970 at the start of `day`, or at its last second."""
+    return day.toordinal() - _EPOCH_DAY + at_end * 86_399 / 86_400
 
 
 @dataclass(frozen=True, eq=False)

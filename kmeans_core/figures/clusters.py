@@ -1,7 +1,6 @@
 """Charts that explain clusters."""
 
 from collections.abc import Sequence
-
 from typing import Any
 
 import numpy as np
@@ -96,6 +95,14 @@ def share_of_total(story: Story, column: str, rows: str = "rows") -> Chart:
     return two_shares(
         title, story.titles, (f"Share of {rows}", of_rows), (f"Share of {column}", of_total)
     )
+
+
+def shift(names: Sequence[str], before: Floats, now: Floats) -> Chart:
+    most = int(np.abs(now - before).argmax())
+    title = "The new rows fall into the clusters much as the original ones did"
+    if abs(now[most] - before[most]) >= 0.03:
+        title = f"“{names[most]}” changed most, from {percent(before[most])} to {percent(now[most])} of rows"
+    return two_shares(title, names, ("Original table", before), ("New rows", now))
 
 
 def profile(story: Story) -> Chart:

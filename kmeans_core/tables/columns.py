@@ -5,7 +5,6 @@ taken from the other columns, and if they leave it open too, the user is asked.
 """
 
 import re
-
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace

@@ -160,8 +160,8 @@ def _footer_start(grid: Grid, head: _Head, first: int) -> int:
                 break
         elif (
             head.values(tail[i]) > (prose and len(filled) > 1)
-            or not head.valued
-            and head.typical < 2
+            or (not head.valued
+            and head.typical < 2)
         ):
             break
         after_gap = i > 0 and not any(tail[i - 1])

@@ -67,3 +67,9 @@ def parse_numbers(trimmed: pa.Array, decimal: Decimal) -> pa.Array:
     values = pc.cast(digits, pa.float64())
     negative = pc.match_substring_regex(valid, f"^[^0-9]*[{_MINUS}(]|-$")
     return pc.if_else(negative, pc.negate(values), values)
+
+
+def plain_number(text: str) -> float | None:
+    """One typed number with no thousands marks, in which a comma is a decimal mark."""
+    text = re.sub(f"[{_MINUS}]", "-", text.strip()).replace(",", ".")
+    return float(text) if re.match(PLAIN, text) and abs(float(text)) < 1e70 else None

@@ -176,7 +176,6 @@ def _retyped(table: Table, usual: ReadOptions) -> Table:
 
 
 def _read_parquet(data: bytes) -> pa.Table:
-    import pyarrow.parquet
 
     try:
         file = pa.parquet.ParquetFile(pa.BufferReader(data))

@@ -1,8 +1,7 @@
 """`Table`: a file's rows, both as they were typed and as typed values."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from kmeans_core.lazy import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import pandas as pd
@@ -10,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmeans_core.arrays import Ints
+from kmeans_core.lazy import cached_property
 from kmeans_core.notices import InputError, Notice, quoted
 from kmeans_core.tables.names import key
 
@@ -35,6 +35,15 @@ class ReadOptions:
     def type_of(self, column: str) -> Kind | None:
         """The type asked for, whatever the letter case of the column's name."""
         return self.types.get(column) or self._types_by_key.get(key(column))
+
+    def completed_by(self, usual: "ReadOptions") -> "ReadOptions":
+        """With an earlier reading's answers to what is left open here."""
+        return replace(
+            self,
+            decimal=self.decimal or usual.decimal,
+            date_order=self.date_order or usual.date_order,
+            types={**usual.types, **self.types},
+        )
 
     @cached_property
     def _types_by_key(self) -> dict[str, Kind]:

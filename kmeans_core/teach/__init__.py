@@ -1,0 +1,1 @@
+"""The classroom: what the player shows, and what the lessons find."""

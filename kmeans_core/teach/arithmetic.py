@@ -1,0 +1,115 @@
+"""The sums behind one row's cluster, or one centroid's place, written out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kmeans_core.arrays import Floats, Ints
+from kmeans_core.engine.kernels import TIE
+from kmeans_core.notices import count, listing, number
+from kmeans_core.teach.run import Show
+
+_TERMS = 4
+_MEMBERS = 12
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    text: str
+    cluster: int | None = None
+    wins: bool = False
+
+
+@dataclass(frozen=True)
+class Working:
+    title: str
+    lines: tuple[Line, ...]
+    conclusion: str
+
+
+def _n(value: float) -> str:
+    return number(round(value, 9), 4 if abs(value) >= 10 else 3).replace("-", "−")
+
+
+def _operand(value: float) -> str:
+    return f"({_n(value)})" if round(value, 9) < 0 else _n(value)
+
+
+def _sum(parts: list[str], more: bool) -> str:
+    return " + ".join([*parts, *["…"] * more])
+
+
+def nearest_of(costs: Floats) -> Ints:
+    """The centroids that win; more than one is a tie."""
+    return np.flatnonzero(costs * (1 - TIE) <= costs.min())
+
+
+def row_working(show: Show, centroids: Floats, line: int) -> Working:
+    stage, points = show.stage, show.stage.points
+    row, terms = points.X[line], points.terms(points.X[line], centroids)
+    costs, more = terms.sum(axis=1), len(row) > _TERMS
+    winners, lines = nearest_of(costs), []
+    for cluster, centroid in enumerate(centroids):
+        pairs, cost = [*zip(row[:_TERMS], centroid, strict=False)], costs[cluster]
+        parts = _sum([*map(_n, terms[cluster, :_TERMS])], more)
+        if points.metric == "cosine":
+            text = f"1 − ({_sum([f'{_operand(a)} × {_operand(b)}' for a, b in pairs], more)}) = {_n(cost)}"
+        elif points.manhattan:
+            text = f"{_sum([f'|{_n(a)} − {_operand(b)}|' for a, b in pairs], more)} = {parts} = {_n(cost)}"
+        else:
+            squares = _sum([f"({_n(a)} − {_operand(b)})²" for a, b in pairs], more)
+            text = f"√({squares}) = √({parts}) = {_n(cost**0.5)}"
+        lines.append(Line(f"Centroid {cluster + 1}", text, cluster, cluster in winners))
+    conclusion = f"Centroid {winners[0] + 1} is nearest."
+    if len(winners) > 1:
+        conclusion = f"A tie between centroids {listing(winners + 1)}: the lowest number wins."
+    if stage.is_scaled:
+        conclusion += " These are the scaled values, which is what k-means sees."
+    return Working(f"Distances from {stage.names(np.array([line]))[0]}", tuple(lines), conclusion)
+
+
+def centroid_working(show: Show, index: int, cluster: int) -> Working:
+    """The last move, up to step `index`, that set this centroid."""
+    title, stage = f"Centroid {cluster + 1}", show.stage
+    for step, before in zip(show.steps[index:0:-1], show.steps[index - 1 :: -1], strict=False):
+        moved = (step.centroids[cluster] != before.centroids[cluster]).any()
+        if step.phase == "start" and moved:
+            break
+        if step.phase == "move" and (moved or not step.visited):
+            members = np.flatnonzero(step.labels == cluster)
+            lines = [
+                _middle(show, members, column)
+                for column in range(min(len(stage.prepared.encoder.numbers), 6))
+            ]
+            middle = "median" if show.method.medians else "mean"
+            who = listing(stage.names(members), _MEMBERS) if len(members) <= _MEMBERS else ""
+            conclusion = (
+                f"It is the {middle} of {count(len(members), 'row')}{': ' * bool(who)}{who}."
+            )
+            if stage.points.metric == "cosine":
+                conclusion += " Rows are first scaled to length 1, and so is the result."
+            return Working(title, tuple(lines), conclusion)
+    return Working(title, (), "It is still where it was put. Step on to see it move.")
+
+
+def _middle(show: Show, members: Ints, column: int) -> Line:
+    feature, values = (
+        show.stage.prepared.encoder.numbers[column],
+        show.stage.points.X[members, column],
+    )
+    # The mean of scaled values is the scaled mean, so the file's units will do, except for logs.
+    plain = not feature.log_scale and not feature.is_date and show.stage.points.metric != "cosine"
+    if plain:
+        values = feature.unscaled(values)
+    few = len(values) <= _MEMBERS
+    if show.method.medians:
+        middle = np.median(values)
+        text = f"the middle of {', '.join(map(_n, np.sort(values))) if few else count(len(values), 'value')} is {_n(middle)}"
+    else:
+        middle = values.mean()
+        total = f"({_sum([*map(_operand, values)], False)})" if few else _n(values.sum())
+        text = f"{total} ÷ {len(values):,} = {_n(middle)}"
+    if not plain and show.stage.points.metric != "cosine":
+        text += f" when scaled, which is {feature.show(float(feature.unscaled(np.array(middle))))}"
+    return Line(feature.column, text)

@@ -1,0 +1,248 @@
+"""`Movie`: a Show as the player's browser side needs it, which then only has to draw."""
+
+import base64
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kmeans_core import palette
+from kmeans_core.arrays import Floats, Ints
+from kmeans_core.engine.points import Points
+from kmeans_core.explain.view import Axis
+from kmeans_core.notices import count, number
+from kmeans_core.progress import pulse
+from kmeans_core.teach import narration
+from kmeans_core.teach.arithmetic import Working, centroid_working, row_working
+from kmeans_core.teach.run import Show
+from kmeans_core.teach.setup import Setup
+from kmeans_core.teach.stage import Stage
+
+NO_CLUSTER = 255
+_GRID = 400  # regions are found on a grid of this many cells a side
+_TABLE_FEATURES = 4
+_DRAWING_BOX = (0.0, 10.0, 0.0, 10.0)
+
+Box = tuple[float, float, float, float]  # left, right, bottom, top
+
+
+def _packed(values: ArrayLike, dtype: str) -> str:
+    """Little-endian bytes as text; a tenth of the size and parsing time of a JSON list."""
+    return base64.b64encode(np.ascontiguousarray(values, dtype).tobytes()).decode()
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """How to mark an axis: value = unlog(place * spread + center)."""
+
+    title: str
+    feature: str | None = None
+    center: float = 0.0
+    spread: float = 1.0
+    log_scale: float | None = None
+    is_date: bool = False
+
+
+@dataclass(frozen=True)
+class Frame:
+    heading: str
+    sentence: str
+    centroids: list[list[float]] = field(default_factory=list)
+    table: list[list[str]] = field(default_factory=list)  # a line for each centroid
+    inertia: float | None = None
+    inertia_text: str = ""
+    changed: str = ""  # uint32: the drawn rows whose label differs from the frame before
+    joined: str = ""  # uint8: their labels
+    stand_out: bool = False
+    chance: str = ""  # in k-means++, uint8 for each drawn row, where 255 is `top_chance`
+    top_chance: float = 0.0
+    regions: str | None = None  # uint32 pairs of run length and label; None repeats the last
+
+
+@dataclass(frozen=True)
+class Movie:
+    id: str
+    rows_id: str  # the zoom is kept for as long as this stays the same
+    places: str  # float64 x, y for each drawn row
+    names: list[str]
+    rulers: tuple[Ruler, ...]
+    box: Box
+    frames: list[Frame]
+    start_at: int = 0
+    heads: list[str] = field(default_factory=list)
+    region_box: Box | None = None
+    region_grid: int = _GRID
+    note: str = ""
+    ending: str = ""
+    click: str = "inspect"  # or "place" a centroid, or "draw" a point
+    snap: bool = False  # centroids can only be put on rows
+    colors: list[str] = field(default_factory=list)
+    markers: list[str] = field(default_factory=list)
+
+
+def _ruler(axis: Axis) -> Ruler:
+    if (f := axis.feature) is None:
+        return Ruler(axis.title)
+    return Ruler(axis.title, f.column, f.center, f.spread, f.log_scale, f.is_date)
+
+
+def _box(places: Floats) -> Box:
+    low, high = places.min(axis=0), places.max(axis=0)
+    size = np.where(high > low, high - low, (high - low).max() or 1)
+    middle = (low + high) / 2
+    (left, bottom), (right, top) = (middle - 0.56 * size).tolist(), (middle + 0.56 * size).tolist()
+    return left, right, bottom, top
+
+
+def sketch(setup: Setup, k: int) -> Movie:
+    """Drawn points that are still too few for k clusters."""
+    sentence = (
+        f"Click or drag on the chart to draw points. k = {k} needs {count(k, 'point')} at least."
+    )
+    places = np.array(setup.points, dtype=np.float64).reshape(-1, 2)
+    names, rulers = (
+        [f"Point {i + 1}" for i in range(len(places))],
+        (Ruler("x", "x"), Ruler("y", "y")),
+    )
+    frames = [Frame("Draw", sentence)]
+    return Movie(
+        uuid4().hex,
+        "drawn",
+        _packed(places, "<f8"),
+        names,
+        rulers,
+        _DRAWING_BOX,
+        frames,
+        click="draw",
+    )
+
+
+class _Regions:
+    """Which centroid is nearest, all over the view and well beyond it."""
+
+    def __init__(self, stage: Stage, box: Box) -> None:
+        x, y = (box[0] + box[1]) / 2, (box[2] + box[3]) / 2
+        reach = max(box[1] - box[0], box[3] - box[2])
+        wide, high = (reach * 1.15, reach * 0.75)
+        if reach > 6 * min(box[1] - box[0], box[3] - box[2]):  # too unequal for one scale
+            wide, high = (box[1] - box[0]) * 0.75, (box[3] - box[2]) * 0.75
+        self.box: Box = x - wide, x + wide, y - high, y + high
+        cells = (np.arange(_GRID) + 0.5) / _GRID * 2 - 1
+        grid = np.stack(np.meshgrid(x + wide * cells, y - high * cells), axis=-1).reshape(-1, 2)
+        X = stage.points.placed(np.ascontiguousarray(grid @ stage.view.basis.T))
+        self._points = Points(X, np.ones(len(X)), stage.points.metric)
+
+    def of(self, centroids: Floats) -> str:
+        labels = self._points.nearest(centroids).labels
+        starts = np.flatnonzero(np.diff(labels, prepend=-1))
+        return _packed(
+            np.column_stack([np.diff(starts, append=len(labels)), labels[starts]]), "<u4"
+        )
+
+
+def _placed(stage: Stage, centroids: Floats, sizes: Ints | None = None) -> dict[str, Any]:
+    table = [
+        [f"{sizes[i]:,}" if sizes is not None else "0", *stage.in_words(centroid, _TABLE_FEATURES)]
+        for i, centroid in enumerate(centroids)
+    ]
+    return {"centroids": stage.on_screen(centroids).tolist(), "table": table}
+
+
+def _step_frames(show: Show, regions: _Regions | None) -> Iterator[Frame]:
+    stage = show.stage
+    labels = np.full(len(stage.points), NO_CLUSTER, np.uint8)
+    shown = labels[stage.drawn]
+    for index, step in enumerate(show.steps):
+        if step.previous is None:
+            labels[:] = NO_CLUSTER
+        labels[step.changed] = step.joined
+        before, shown = shown, labels[stage.drawn]
+        changed = np.flatnonzero(before != shown)
+        yield Frame(
+            narration.heading(show, index),
+            narration.step_sentence(show, index),
+            **_placed(stage, step.centroids, step.sizes),
+            inertia=step.inertia if step.sizes.sum() == step.rows or step.visited else None,
+            inertia_text=number(step.inertia),
+            changed=_packed(changed, "<u4"),
+            joined=_packed(shown[changed], "u1"),
+            stand_out=len(changed) < len(shown) and step.phase != "start",
+            regions=regions.of(step.centroids) if regions and step.phase != "assign" else None,
+        )
+        pulse()
+
+
+def film(show: Show, start_at: int = 0) -> Movie:
+    stage, drawing = show.stage, show.setup.source == "drawn"
+    frames = [
+        Frame(
+            f"k-means++: pick {i + 1} of {show.k}",
+            narration.pick_sentence(show, pick),
+            **_placed(stage, pick.centroids),
+            chance=_packed(np.rint(255 * pick.chance / top), "u1"),
+            top_chance=top,
+        )
+        for i, pick in enumerate(show.picks)
+        # Even chances are drawn at the usual size, not all at the largest.
+        for top in [max(float(pick.chance.max()), 5 / len(stage.points))]
+    ]
+    outer = stage.places
+    if not show.steps:
+        so_far = np.array(show.setup.placed, dtype=np.float64).reshape(-1, stage.points.X.shape[1])
+        frames = [
+            Frame(
+                "Start",
+                narration.placing_sentence(show),
+                **_placed(stage, stage.points.placed(so_far)),
+            )
+        ]
+    elif show.setup.start == "hand":
+        outer = np.vstack([outer, stage.on_screen(show.steps[0].centroids)])
+    box = _DRAWING_BOX if drawing else _box(outer)
+    regions = None if stage.view.is_projection or not show.steps else _Regions(stage, box)
+    frames += _step_frames(show, regions)
+
+    notes = [stage.view.note]
+    if stage.view.is_projection:
+        notes.append("k-means runs on all the features.")
+    if len(stage.drawn) < len(stage.points):
+        notes.append(
+            f"It draws {len(stage.drawn):,} random rows, and computes on all {len(stage.points):,}."
+        )
+    return Movie(
+        uuid4().hex,
+        "drawn" if drawing else sha256(stage.places.tobytes()).hexdigest(),
+        _packed(stage.places, "<f8"),
+        [name[:60] for name in stage.names(stage.drawn)],
+        tuple(map(_ruler, stage.view.axes)),
+        box,
+        frames,
+        min(start_at, len(frames) - 1),
+        ["Rows", *(feature.column for feature in stage.prepared.encoder.numbers[:_TABLE_FEATURES])],
+        regions.box if regions else None,
+        note=" ".join(filter(None, notes)),
+        ending=f"{narration.stop_sentence(show)} {narration.comparison(show)}"
+        if show.steps
+        else "",
+        click="place" if not show.steps else "draw" if drawing else "inspect",
+        snap=stage.view.is_projection,
+        colors=[*map(palette.color, range(show.k))],
+        markers=[*map(palette.marker, range(show.k))],
+    )
+
+
+def working(show: Show, frame: int, kind: str, index: int) -> Working | None:
+    """The arithmetic for a clicked row (its place among those drawn) or centroid."""
+    step = frame - len(show.picks)
+    if not 0 <= frame < len(show.picks) + len(show.steps):
+        return None
+    centroids = (show.steps[step] if step >= 0 else show.picks[frame]).centroids
+    if kind == "row" and len(centroids) and 0 <= index < len(show.stage.drawn):
+        return row_working(show, centroids, int(show.stage.drawn[index]))
+    if kind == "centroid" and 0 <= index < len(centroids):
+        return centroid_working(show, max(step, 0), index)
+    return None

@@ -1,0 +1,146 @@
+"""`Stage`: the rows that the player runs on, and how they are drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from string import ascii_uppercase
+
+import numpy as np
+import pandas as pd
+
+from kmeans_core.arrays import Floats, Ints
+from kmeans_core.choose.sweep import Study
+from kmeans_core.clustering import study_of
+from kmeans_core.engine.points import Points
+from kmeans_core.explain.view import View, make_view
+from kmeans_core.features.prepared import Prepared, prepare
+from kmeans_core.lazy import cached_property
+from kmeans_core.notices import InputError, count, quoted
+from kmeans_core.recipe import Recipe
+from kmeans_core.tables.read import as_table
+from kmeans_core.tables.samples import sample_table
+from kmeans_core.tables.table import ReadOptions
+from kmeans_core.teach.setup import Place, Setup
+from kmeans_core.teach.shapes import generate
+
+MOST_DRAWN = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    prepared: Prepared
+    study: Study
+    view: View
+
+    @property
+    def points(self) -> Points:
+        return self.study.points
+
+    @cached_property
+    def drawn(self) -> Ints:
+        """The lines of the matrix that are drawn: all, or an even sample."""
+        if len(self.points) <= MOST_DRAWN:
+            return np.arange(len(self.points))
+        return np.sort(np.random.default_rng(0).choice(len(self.points), MOST_DRAWN, replace=False))
+
+    @cached_property
+    def places(self) -> Floats:
+        return self.view.project(self.prepared.X[self.drawn])
+
+    @cached_property
+    def _length(self) -> float:
+        return self.points.typical_length(self.prepared.X)
+
+    @property
+    def is_scaled(self) -> bool:
+        """Whether k-means sees other numbers than those in the file."""
+        encoder = self.prepared.encoder
+        changed = any((f.center, f.spread, f.log_scale) != (0, 1, None) for f in encoder.numbers)
+        return changed or bool(encoder.categories) or self.points.metric == "cosine"
+
+    def names(self, lines: Ints) -> list[str]:
+        return self.prepared.row_names(self.prepared.shaping[lines])
+
+    def on_screen(self, centroids: Floats) -> Floats:
+        return self.view.project(centroids * self._length)
+
+    def in_words(self, centroid: Floats, most: int) -> list[str]:
+        """A centroid's first features, in the file's units."""
+        numbers = self.prepared.encoder.numbers[:most]
+        return [
+            f.show(float(f.unscaled(v * self._length)))
+            for f, v in zip(numbers, centroid, strict=False)
+        ]
+
+    def at(self, x: float, y: float, drawn_row: int | None) -> Place:
+        """The centroid that a click means. In a projection, only a row has all the features."""
+        if drawn_row is not None:
+            return tuple(self.prepared.X[self.drawn[drawn_row]].tolist())
+        place = self.view.basis @ np.array([x, y])
+        return tuple((place if self.is_scaled else place.round(2)).tolist())
+
+    def typed_centroids(self, typed: Sequence[Place]) -> tuple[Place, ...]:
+        """Centroids in the file's units, scaled."""
+        encoder = self.prepared.encoder
+        if encoder.categories or any(feature.is_date for feature in encoder.numbers):
+            raise InputError(
+                "Centroids can be typed only if all features are numbers. Click rows instead."
+            )
+        if encoder.width == 1 and len(typed) == 1:
+            typed = [(value,) for value in typed[0]]
+        if len(typed[0]) != encoder.width:
+            names = quoted([feature.column for feature in encoder.numbers], 10)
+            raise InputError(f"Each centroid needs {count(encoder.width, 'value')}: {names}.")
+        columns = [
+            f.scaled(values) for f, values in zip(encoder.numbers, np.transpose(typed), strict=True)
+        ]
+        return tuple(map(tuple, np.transpose(columns).tolist()))
+
+
+def stage_of(prepared: Prepared, study: Study, columns: Sequence[str] | None) -> Stage:
+    """`columns` to show are dropped if they are no longer features."""
+    known = {feature.column for feature in prepared.encoder.numbers}
+    usable = columns if columns and {*columns} <= known else None
+    return Stage(prepared, study, make_view(prepared, usable))
+
+
+def own_data(setup: Setup) -> Prepared:
+    """The rows of a set-up that brings its own. Points stay unscaled, to match the book."""
+    if setup.source == "sample" and setup.sample and setup.recipe:
+        recipe = replace(setup.recipe, metric=setup.metric or setup.recipe.metric)
+        return prepare(sample_table(setup.sample), recipe)
+    if setup.source == "generated":
+        X, _ = generate(setup.shape, setup.rows, setup.groups, setup.spread, setup.data_seed)
+    else:
+        X = np.array(setup.points, dtype=np.float64)
+    if not X.size:
+        raise InputError("There are no points yet. Type or draw some.")
+    columns = (
+        [*"xyz"][: X.shape[1]] if X.shape[1] <= 3 else [f"x{i + 1}" for i in range(X.shape[1])]
+    )
+    frame = pd.DataFrame(X, columns=columns)
+    letters = ascii_uppercase if len(X) <= 26 else [f"P{i + 1}" for i in range(len(X))]
+    given = setup.names if setup.source == "typed" and setup.names else [""] * len(X)
+    frame.insert(0, "point", [name or letter for name, letter in zip(given, letters, strict=False)])
+    recipe = Recipe(
+        columns, "none", metric=setup.metric or "euclidean", outliers="keep", stand_ins=False,
+        categories=dict.fromkeys(columns, False),
+    )  # fmt: skip
+    table = as_table(frame, ReadOptions(types={"point": "text"}))
+    return prepare(replace(table, name=f"{setup.source.capitalize()} points", key="point"), recipe)
+
+
+def usual_k(setup: Setup) -> int:
+    if setup.source == "generated" and setup.shape != "uniform":
+        return 2 if setup.shape == "moons" else setup.groups
+    return 3
+
+
+def as_file(stage: Stage) -> tuple[str, bytes]:
+    """The stage's own rows as a named CSV file, to carry on with in the other pages."""
+    table = stage.prepared.rows.source
+    return table.name, table.frame.to_csv(index=False).encode()
+
+
+def own_stage(setup: Setup) -> Stage:
+    prepared = own_data(setup)
+    return stage_of(prepared, study_of(prepared), setup.view)

@@ -1,0 +1,50 @@
+"""Clusters: who is in each group, and whether the groups can be trusted."""
+
+from functools import partial
+
+import streamlit as st
+
+from pages.explore.parts import cluster_details, cluster_map
+from pages.shared.cards import show_cards
+from pages.shared.text import plain
+from pages.shared.widgets import heading, lead, next_page
+from pages.shared.workspace import current_workspace
+
+workspace = current_workspace()
+heading("Clusters", workspace)
+analysis = workspace.analysis()
+
+lead(analysis.headline)
+assessment = st.container()
+total = cluster_details.chosen_total(workspace, analysis)
+cards = workspace.about(analysis, ("cards", total), lambda: analysis.cards_with_total(total))
+add_stability = show_cards(analysis, cards, partial(workspace.rename, analysis))
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.caption("Click a name to change it.", width="content")
+    cluster_details.total_picker(workspace, analysis)
+
+cluster_map.show_map(workspace, analysis)
+st.subheader("Averages, in the file's units", anchor=False)
+st.dataframe(analysis.means_in_words(60))
+
+st.subheader("Look closer", anchor=False)
+parts = {
+    "Profile": cluster_details.profile,
+    "Any column": cluster_details.any_column,
+    "Rules": cluster_details.rules,
+    "Rows": cluster_details.rows,
+    "Quality": cluster_details.quality,
+    "Compare": cluster_details.compare,
+}
+for tab, show in zip(
+    st.tabs([*parts], key="closer", on_change="rerun"), parts.values(), strict=True
+):
+    if tab.open:
+        with tab:
+            show(workspace, analysis)
+next_page("explore/export", "Export")
+
+add_stability()
+assessment.markdown(plain(analysis.assessment))
+for caution in analysis.facts.cautions:
+    assessment.warning(plain(caution.text))

@@ -1,0 +1,94 @@
+"""Export: take the clusters away, as rows, a report, a model or code."""
+
+from functools import partial
+
+import streamlit as st
+
+from kmeans_core.export.dialects import ALL
+from kmeans_core.export.excel import excel_obstacle
+from kmeans_core.notices import InputError, count
+from pages.shared.text import plain
+from pages.shared.widgets import download, file_stem, heading, lead, next_page, show_notices
+from pages.shared.workspace import current_workspace
+
+SQL_SHOWN = 4_000
+
+workspace = current_workspace()
+heading("Export", workspace)
+analysis = workspace.analysis()
+stem, grouping = file_stem(workspace.table().name), analysis.recipe.grouping
+
+lead(
+    f"Your {count(len(workspace.table()), 'row')}, in their order and as typed, each with its cluster."
+)
+grouped = bool(
+    grouping and st.toggle(plain(f"One row per {grouping.key}, instead of the original lines"))
+)
+rows = workspace.about(
+    analysis, ("preview", grouped), lambda: analysis.labelled(grouped=grouped).preview(50)
+)
+table = workspace.rows().table if grouped else workspace.table()
+obstacle = workspace.remembered(("excel", grouped), lambda: excel_obstacle(table))
+
+data, report, model = st.columns(3, border=True)
+with data:
+    st.markdown("**Your rows**  \nFor a spreadsheet. The workbook adds profiles and settings.")
+    with st.container(horizontal=True):
+        download(
+            "CSV", partial(analysis.to_csv, grouped=grouped), f"{stem} clusters.csv", type="primary"
+        )
+        download(
+            "Excel",
+            partial(analysis.to_excel, grouped=grouped),
+            f"{stem} clusters.xlsx",
+            disabled=bool(obstacle),
+        )
+    if obstacle:
+        st.caption(plain(obstacle))
+with report:
+    st.markdown("**A report**  \nOne file to send or print: findings, charts and method.")
+    button = st.container()
+    include_rows = st.checkbox(
+        "Include single rows", help="Adds typical rows, and each row on the map."
+    )
+    with button:
+        download(
+            "Report", partial(analysis.to_html, include_rows=include_rows), f"{stem} report.html"
+        )
+with model:
+    st.markdown(
+        "**A saved model**  \nTo reopen this analysis, or to label new rows later. It holds no rows."
+    )
+    download("Model", lambda: analysis.model.to_json(), f"{stem} model.json")
+
+show_notices(
+    workspace.remembered("formulas", lambda: [n for n in analysis.notices if n.topic == "formulas"])
+)
+st.dataframe(rows, hide_index=True, height=284)
+st.caption(
+    "The first rows; in the file, the new columns come last. **flagged** marks a row set aside for a wild "
+    "value; **distance** is to its centroid; **silhouette** is near 1 if it fits well, and near 0 on a border."
+)
+
+with (sql := st.expander("SQL, to assign rows inside your database", key="sql", on_change="rerun")):
+    if sql.open:
+        with st.container(horizontal=True):
+            dialect = st.selectbox("Database", [each.title for each in ALL], width=200)
+            name = st.text_input("Table name", "my_table", width=260)
+        try:
+            query = workspace.about(
+                analysis, ("sql", dialect, name), lambda: analysis.model.to_sql(name, dialect)
+            )
+        except InputError as error:
+            st.error(plain(error))
+        else:
+            st.caption(
+                "The table needs the features as typed columns: numbers as numbers, dates as dates."
+            )
+            download("SQL", lambda: query, f"{stem} clusters.sql")
+            st.code(query[:SQL_SHOWN] + "\n…" * (len(query) > SQL_SHOWN), "sql", height=260)
+with (python := st.expander("Python, to reproduce this analysis", key="python", on_change="rerun")):
+    if python.open:
+        download("Script", analysis.to_python, "reproduce.py")
+        st.code(analysis.to_python(), "python")
+next_page("explore/new_rows", "New rows")

@@ -1,0 +1,145 @@
+"""Step through: watch k-means assign the rows and move the centroids, one step at a time."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from kmeans_core.choices import Choices
+from kmeans_core.clustering import study_of
+from kmeans_core.features.prepared import prepare
+from kmeans_core.notices import InputError
+from kmeans_core.teach.run import Show
+from kmeans_core.teach.setup import MOST_CLUSTERS, Source
+from kmeans_core.teach.stage import Stage, as_file, stage_of, usual_k
+from pages.shared.player import settings
+from pages.shared.player.desk import Desk
+from pages.shared.state import visitor_state
+from pages.shared.text import plain
+from pages.shared.uploads import Upload
+from pages.shared.widgets import control, next_page
+from pages.shared.workspace import current_workspace
+
+workspace = current_workspace()
+desk = visitor_state(Desk)
+desk.follow_link()
+desk.follow_table(workspace.features_id())
+setup, on_table = desk.setup, desk.setup.source == "table"
+
+
+def table_stage() -> Stage:
+    def build() -> Stage:
+        prepared, study = workspace.prepared(), workspace.study()
+        if setup.metric not in (None, prepared.recipe.metric):
+            prepared = prepare(
+                workspace.table(), replace(prepared.recipe, metric=setup.metric), rows=prepared.rows
+            )
+            study = study_of(prepared)
+        return stage_of(prepared, study, setup.view)
+
+    return desk.stages.get((workspace.prepared(), setup.metric, setup.view), build)
+
+
+def keep(show: Show) -> None:
+    if not on_table:
+        workspace.open(Upload(*as_file(show.stage)), Choices(recipe=show.stage.prepared.recipe))
+    workspace.change(k=show.k, metric=show.stage.points.metric, centroids=show.final.centroids)
+    desk.kept = True
+
+
+def switch(source: Source) -> None:
+    st.session_state.pop("typed_points", None)
+    desk.switch(source)
+
+
+def view_controls(stage: Stage) -> None:
+    names = [feature.column for feature in stage.prepared.encoder.numbers]
+    if stage.prepared.encoder.width <= 2 or len(names) < 2:
+        return
+    shown = [axis.feature.column for axis in stage.view.axes if axis.feature]
+    control(
+        st.toggle,
+        "Show two features",
+        bool(shown),
+        lambda on: desk.look_at(names[:2] if on else None),
+    )
+    if shown:
+        control(
+            st.selectbox,
+            "Across",
+            shown[0],
+            lambda name: desk.look_at([name, shown[1]]),
+            options=[n for n in names if n != shown[1]],
+            width=200,
+        )
+        control(
+            st.selectbox,
+            "Up",
+            shown[1],
+            lambda name: desk.look_at([shown[0], name]),
+            options=[n for n in names if n != shown[0]],
+            width=200,
+        )
+
+
+if desk.take_kept() and not workspace.refusal:
+    st.switch_page("pages/explore/clusters.py")
+
+st.title("Step through", anchor=False)
+table = workspace.table()
+sources = {
+    "table": f"{table.name}{' (sample)' * table.is_sample}",
+    "generated": "Generated points",
+    "typed": "Typed points",
+    "drawn": "Drawn points",
+}
+if setup.source == "sample":
+    sources["sample"] = f"{setup.sample} (from the link)"
+stage = table_stage if on_table else desk.own_stage
+bar = st.container(horizontal=True, vertical_alignment="bottom")
+with bar:
+    control(
+        st.selectbox,
+        "Data",
+        setup.source,
+        switch,
+        options=[*sources],
+        format_func=sources.get,
+        width=210,
+    )
+with st.container():
+    if setup.source == "generated":
+        settings.generator_controls(desk)
+    elif setup.source == "typed":
+        settings.typed_points(desk)
+    desk.show_problem()
+
+try:
+    k = min(
+        setup.k or (workspace.recipe.k or workspace.sweep().best_k if on_table else usual_k(setup)),
+        MOST_CLUSTERS,
+    )
+    with bar:
+        settings.start_controls(desk, k)
+        if setup.source == "drawn":
+            st.button("Clear", on_click=desk.change, kwargs={"points": (), "placed": ()})
+        if setup.source != "drawn" or setup.points:
+            with st.popover("Method"):
+                settings.method_controls(desk, stage())
+    # Keeping other points would replace the table, so that is offered only in place of a sample.
+    desk.play(stage, k, keep if k > 1 and (on_table or table.is_sample) else None)
+except InputError as error:
+    st.error(plain(error))
+else:
+    shared = setup if not on_table else None
+    if on_table and table.is_sample:
+        shared = replace(
+            setup, source="sample", sample=table.name, recipe=workspace.prepared().recipe, k=k
+        )
+    desk.write_link(shared)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if desk.show:
+            view_controls(desk.show.stage)
+        settings.worksheets(desk)
+        if shared:
+            settings.share_link()
+next_page("explore/choose_k", "Choose k")

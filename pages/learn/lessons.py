@@ -1,0 +1,41 @@
+"""Lessons: seven short experiments. They never touch the visitor's own analysis."""
+
+import streamlit as st
+
+from pages.learn.experiments import LESSONS
+from pages.shared.player.settings import share_link
+from pages.shared.text import plain
+from pages.shared.widgets import control, lead, next_page
+
+numbers = [str(number) for number in range(1, len(LESSONS) + 1)]
+asked = st.query_params.get("lesson")
+number = asked if asked in numbers else "1"
+lesson = LESSONS[int(number) - 1]
+
+
+def turn_to(number: str) -> None:
+    st.query_params.from_dict({"lesson": number})
+
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.title("Lessons", anchor=False)
+    control(
+        st.selectbox, "Lesson", number, turn_to, key="lesson_number", options=numbers, width=320,
+        format_func=lambda each: f"{each}. {LESSONS[int(each) - 1].title}", label_visibility="collapsed",
+    )  # fmt: skip
+lead(lesson.question)
+st.markdown(f"**Try it.** {lesson.task}")
+answer = lesson.run()
+st.info(f"**What happened.** {plain(answer)}")
+
+with st.container(horizontal=True):
+    if number != numbers[-1]:
+        following = str(int(number) + 1)
+        st.button(
+            f"Next lesson: {LESSONS[int(number)].title}",
+            type="primary",
+            on_click=turn_to,
+            args=(following,),
+        )
+    share_link()
+next_page("explore/data", "Data")

@@ -1,0 +1,90 @@
+"""What surrounds every page: the sidebar, the progress bar, and the handling of errors."""
+
+import logging
+import traceback
+from pathlib import Path
+from time import monotonic
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from kmeans_core import warm_up
+from kmeans_core.notices import InputError, count, listing
+from kmeans_core.progress import Progress, watched_by
+from kmeans_core.recipe import SCALINGS
+from pages.shared.tab_storage import keep_in_tab
+from pages.shared.text import plain
+from pages.shared.workspace import Workspace, current_workspace
+
+_STYLE = Path(__file__).with_suffix(".css")
+
+
+def run_page(page: st.Page) -> None:
+    workspace = current_workspace()
+    st.html(_STYLE)
+    bar, alert = st.container(key="progress").empty(), st.empty()
+    summary = st.sidebar.container(key="summary").empty()
+    try:
+        with watched_by(_progress_in(bar)):
+            workspace.settle()
+            if workspace.refusal:
+                alert.error(plain(f"{workspace.refusal} Nothing was changed."))
+            _summarize(workspace, summary)
+            with st.sidebar:
+                keep_in_tab(workspace)
+            page.run()
+            _summarize(workspace, summary)
+    except InputError as error:
+        st.error(plain(error))
+        st.page_link("pages/explore/features.py", label="Go to Features", icon=":material/tune:")
+    except Exception as error:
+        _apologize(error)
+    workspace.refusal = ""
+    bar.empty()
+    warm_up.start_in_background()
+
+
+def _progress_in(bar: DeltaGenerator) -> Progress:
+    """Streamlit stops a stale run at its next call, so showing progress also cancels."""
+    shown = 0.0
+
+    def show(fraction: float, text: str) -> None:
+        nonlocal shown
+        if fraction == 0 or monotonic() - shown > 0.1:
+            shown = monotonic()
+            bar.progress(fraction, plain(text) + "…")
+
+    return show
+
+
+def _summarize(workspace: Workspace, place: DeltaGenerator) -> None:
+    table, recipe = workspace.table(), workspace.recipe
+    try:
+        prepared = workspace.prepared()
+        features, k = prepared.recipe.columns or (), workspace.known_k()
+    except InputError:
+        features, k = (), recipe.k
+    rows = count(len(table), "row")
+    if recipe.grouping:
+        rows += f", grouped by {recipe.grouping.key}"
+    lines = [
+        f"**{plain(table.name)}**{' (sample)' * table.is_sample}",
+        plain(rows),
+        f"Features: {plain(listing(features, 3) or 'none')}",
+        f"Scaling: {SCALINGS[recipe.scaling].lower()}",
+        f"k: {k or 'automatic'}{' (suggested)' * bool(k and not recipe.k)}",
+    ]
+    place.markdown("  \n".join(lines))
+
+
+def _apologize(error: Exception) -> None:
+    if isinstance(error, MemoryError):
+        st.error("The machine ran out of memory. Choose fewer features or rows, and try again.")
+    else:
+        st.error(
+            f"This page ran into a fault in the app ({type(error).__name__}). Your table and "
+            "choices are safe: undo your last change, or go on to another page."
+        )
+    # Where it happened, but not the message, which may quote the user's data.
+    where = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger("kmeans_explorer").error("%s\n%s", type(error).__name__, where)

@@ -1,0 +1,157 @@
+"""`Desk`: one player's set-up, and what the clicks and drags in the browser do to it."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import streamlit as st
+
+from kmeans_core.notices import InputError
+from kmeans_core.teach.movie import Movie, film, sketch, working
+from kmeans_core.teach.run import Show, perform
+from kmeans_core.teach.setup import MOST_POINTS, Setup, Source, first_setup
+from kmeans_core.teach.stage import Stage, own_stage
+from pages.shared.player.component import player_component
+from pages.shared.state import Memo
+from pages.shared.text import plain
+
+_DATA = (
+    "source",
+    "sample",
+    "recipe",
+    "shape",
+    "rows",
+    "groups",
+    "spread",
+    "data_seed",
+    "points",
+    "names",
+    "metric",
+    "view",
+)
+
+
+class Desk:
+    opening = Setup()
+
+    def __init__(self) -> None:
+        self.setup = self.opening
+        self.show: Show | None = None
+        self.problem = ""
+        self.link = ""  # the last one that was opened or written
+        self.kept = False
+        self._features: int | None = None
+        self._others: dict[Source, Setup] = {}
+        self._start_at = 0
+        self._last_action = 0
+        self.stages, self._movies = Memo(), Memo()
+
+    def change(self, **changes: Any) -> None:
+        """Drags belong to the run that they were made in, so any change ends them."""
+        self.setup, self._start_at = replace(self.setup, **{"drags": ()} | changes), 0
+
+    def look_at(self, columns: list[str] | None) -> None:
+        self.setup = replace(self.setup, view=tuple(columns) if columns else None)
+
+    def switch(self, source: Source) -> None:
+        """Each kind of data keeps its own set-up, so that a drawing is not lost."""
+        self._others[self.setup.source] = self.setup
+        self.setup, self._start_at = self._others.get(source) or first_setup(source), 0
+
+    def follow_table(self, features: Hashable) -> None:
+        """Centroids placed among one set of features mean nothing among another."""
+        if hash(features) != self._features:
+            self._features = hash(features)
+            self._others.pop("table", None)
+            if self.setup.source == "table":
+                self.change(placed=(), k=None, metric=None)
+
+    def take_kept(self) -> bool:
+        kept, self.kept = self.kept, False
+        return kept
+
+    def follow_link(self) -> None:
+        """Open the set-up in the address bar, unless it is the one that is already here."""
+        link = st.query_params.get("setup", "")
+        if link and link != self.link:
+            self.link = link
+            try:
+                self.setup, self._start_at = Setup.from_link(link), 0
+            except InputError as error:
+                self.problem = str(error)
+
+    def write_link(self, setup: Setup | None) -> None:
+        self.link = setup.to_link() if setup else ""
+        if self.link != st.query_params.get("setup", ""):
+            st.query_params.pop("setup", None)
+            st.query_params.update({"setup": self.link} if self.link else {})
+
+    def own_stage(self) -> Stage:
+        needs = tuple(getattr(self.setup, name) for name in _DATA)
+        return self.stages.get(needs, lambda: own_stage(self.setup))
+
+    def play(
+        self, stage: Callable[[], Stage], k: int, keep: Callable[[Show], None] | None = None
+    ) -> None:
+        """Draw the player. `keep` is offered at the end of a run."""
+        key, setup = type(self).__name__.lower() + "_player", self.setup
+        self.show = None
+        if setup.source == "drawn" and len({*setup.points}) < k:
+            movie = self._movies.get((setup, k), lambda: (None, sketch(setup, k)))[1]
+        else:
+            scene = stage()
+
+            def shoot() -> tuple[Show, Movie]:
+                show = perform(scene, setup, k)
+                return show, film(show, self._start_at)
+
+            self.show, movie = self._movies.get((scene, setup, k), shoot)
+
+        message = st.session_state.get(key, {}).get("message") or {}
+        asked, answer = message.get("inspect"), None
+        if asked and self.show and message["have"] == movie.id:
+            answer = working(self.show, asked["frame"], asked["kind"], asked["index"])
+        data = {
+            "movie_id": movie.id,
+            "movie": None if message.get("have") == movie.id else movie,
+            "working": answer,
+            "can_keep": keep is not None,
+        }
+        player_component()(
+            key=key,
+            data=msgspec.to_builtins(data),
+            on_message_change=lambda: self._act(st.session_state[key]["message"]["actions"], keep),
+        )
+
+    def show_problem(self) -> None:
+        if self.problem:
+            st.error(plain(self.problem))
+        self.problem = ""
+
+    def restart(self) -> None:
+        self.setup, self._start_at = self.setup.restarted(), 0
+
+    def _act(self, actions: list[dict[str, Any]], keep: Callable[[Show], None] | None) -> None:
+        for action in actions:
+            if action["id"] <= self._last_action:
+                continue
+            self._last_action, kind, show = action["id"], action["kind"], self.show
+            if kind == "restart":
+                self.restart()
+            elif kind == "draw":
+                drawn = [(round(x, 2), round(y, 2)) for x, y in action["points"]]
+                points = (*self.setup.points, *drawn)
+                if len(points) > MOST_POINTS:
+                    self.problem = f"A drawing holds {MOST_POINTS} points at most."
+                self.change(points=points[:MOST_POINTS])
+            elif show and kind == "keep" and keep:
+                keep(show)
+            elif show and kind in ("place", "drag"):
+                show = replace(show, setup=self.setup)  # An earlier action may have changed it.
+                place = show.stage.at(action["x"], action["y"], action["row"])
+                if kind == "place":
+                    self.setup, self._start_at = show.placing(place), 0
+                else:
+                    self.setup = show.dragging(action["frame"], action["centroid"], place)
+                    self._start_at = action["frame"] + 1 if self.setup.drags else 0

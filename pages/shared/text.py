@@ -1,0 +1,16 @@
+"""Users' text in places where Streamlit reads Markdown."""
+
+import re
+
+_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+# Streamlit turns :smile:, www.x.org, a@b.org, -> and -- into something else even when they
+# are escaped. An invisible word joiner keeps them as typed.
+_REWRITTEN = re.compile(
+    r"(:(?=[\w+-]+:|//|material)|(?<=www)\.|@(?=\w)|-(?=[->])|<(?=[-=])|[>~](?==))"
+)
+
+
+def plain(text: object) -> str:
+    """Markdown that shows `text` exactly."""
+    joined = _REWRITTEN.sub("\\1\u2060", " ".join(str(text).split()))
+    return _PUNCTUATION.sub(r"\\\1", joined)

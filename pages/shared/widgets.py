@@ -1,0 +1,107 @@
+"""Pieces that several pages are built from."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import streamlit as st
+
+from kmeans_core.notices import Notice, count
+from pages.shared.state import visitor_state
+from pages.shared.tab_storage import TabState
+from pages.shared.text import plain
+from pages.shared.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kmeans_core.figures.chart import Chart
+
+_Value = TypeVar("_Value")
+
+# No button that sends a chart to Plotly's cloud, and no logo that links out.
+_TOOLBAR = {"modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetViews"]], "displaylogo": False}
+
+
+def control(
+    widget: Callable[..., Any], label: str, value: _Value, change: Callable[[_Value], object],
+    *, key: str = "", **options: Any,
+) -> _Value:  # fmt: skip
+    """A widget that shows `value` and reports a new one. The widget itself owns no state."""
+    key = key or re.sub(r"\W+", "_", label.lower()).strip("_")
+    st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
+    return value
+
+
+def choice(
+    label: str,
+    value: _Value,
+    names: Mapping[Any, str],
+    change: Callable[[_Value], object],
+    **options: Any,
+) -> _Value:
+    """One of a few options, all in view."""
+    options |= {"options": [*names], "format_func": names.get, "required": True, "wrap": True}
+    return control(st.segmented_control, label, value, change, **options)
+
+
+def heading(title: str, workspace: Workspace) -> None:
+    """A page's title, and a word if the table is only a sample."""
+    st.title(title, anchor=False)
+    if not workspace.table().is_sample:
+        return
+    if visitor_state(TabState).file_was_lost:
+        st.warning(
+            "The page was reloaded, so this is the sample again. Upload your file once more on "
+            "the Data page, and your choices and names come back."
+        )
+    elif title != "Data":
+        st.caption(
+            f"This is the {workspace.table().name} sample. Upload your own table on the Data page."
+        )
+
+
+def lead(text: str) -> None:
+    """The page's answer, in a plain sentence."""
+    st.container(key="lead").markdown(plain(text))
+
+
+def show_chart(chart: "Chart", key: str | None = None) -> None:
+    with st.container(gap="xsmall"):
+        st.markdown(f"**{plain(chart.title)}**")
+        st.plotly_chart(chart.figure, config=_TOOLBAR, alt=chart.title, key=key)
+        if chart.note:
+            st.caption(plain(chart.note))
+
+
+def show_notices(notices: Iterable[Notice], most: int = 3) -> None:
+    """The first few in view, and the rest folded away."""
+    texts = [plain(notice.text) for notice in notices]
+    if len(texts) == most + 1:
+        most += 1
+    if texts[:most]:
+        st.info("\n".join(f"- {text}" for text in texts[:most]) if len(texts) > 1 else texts[0])
+    if texts[most:]:
+        with st.expander(count(len(texts) - most, "more notice" if most else "notice")):
+            st.markdown("\n".join(f"- {text}" for text in texts[most : most + 200]))
+
+
+def page_of(items: Sequence[_Value], size: int, key: str) -> Sequence[_Value]:
+    """Some of a long list, with a control to turn to the rest."""
+    if len(items) <= size:
+        return items
+    page = st.pagination(-(-len(items) // size), key=f"{key}_{len(items)}")
+    return items[(page - 1) * size : page * size]
+
+
+def download(label: str, build: Callable[[], bytes | str], name: str, **options: Any) -> None:
+    """The file is built only when it is asked for, and the page stays as it is."""
+    st.download_button(label, build, name, on_click="ignore", icon=":material/download:", **options)
+
+
+def file_stem(name: str) -> str:
+    return re.sub(r"[^\w -]+", "_", re.sub(r"(\.\w{2,7})+$", "", name))[:60] or "table"
+
+
+def next_page(path: str, label: str) -> None:
+    st.divider()
+    st.page_link(f"pages/{path}.py", label=f"**Next: {label}**", icon=":material/arrow_forward:")

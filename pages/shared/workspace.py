@@ -1,0 +1,220 @@
+"""The workspace: a visitor's table, their choices, and the results that follow from those.
+
+A page asks for a stage. It is computed only if the choices that it depends on have changed.
+The engine is imported where it is first needed, to keep it off the first page.
+"""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from kmeans_core.choices import Choices
+from kmeans_core.features.prepared import Prepared, prepare
+from kmeans_core.features.rows import Rows, select_rows
+from kmeans_core.features.survey import Column, survey, with_overrides
+from kmeans_core.notices import InputError
+from kmeans_core.recipe import Recipe
+from kmeans_core.tables.samples import sample_table
+from kmeans_core.tables.table import ReadOptions, Table
+from pages.shared.state import Memo, visitor_state
+from pages.shared.uploads import Upload
+
+if TYPE_CHECKING:
+    from kmeans_core.analysis import Analysis
+    from kmeans_core.choose.sweep import Study, Sweep
+    from kmeans_core.explain.compare import Pinned
+    from kmeans_core.model import Model
+
+_Value = TypeVar("_Value")
+_ROWS_KEPT = 20_000_000  # over all the ks whose results are remembered
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A file on its way in. It replaces the table only once it has been read and can be used."""
+
+    upload: Upload
+    reading: ReadOptions = field(default_factory=ReadOptions)
+
+
+class _Features:
+    """One set of features, and all that is computed from it; dropped as a whole."""
+
+    def __init__(self, prepared: Prepared) -> None:
+        self.prepared = prepared
+        self.study: Study | None = None
+        self.analyses = Memo(min(max(_ROWS_KEPT // len(prepared.table), 2), 40))
+        self.shown = Memo(80)
+        self.suggested_k: int | None = None
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self.source: Upload | str = "Customers"  # or a sample's name
+        self.choices = Choices()
+        self.draft: Draft | None = None
+        self.refusal = ""  # why the last change was not made
+        self.pinned: Pinned | None = None
+        self._untested: Choices | None = None  # the choices to go back to if the new ones fail
+        self._earlier: dict[str, Choices] = {}
+        self._rows, self._features, self._model = Memo(), Memo(), Memo()
+
+    @property
+    def table_id(self) -> str:
+        return self.source.digest if isinstance(self.source, Upload) else self.source
+
+    @property
+    def recipe(self) -> Recipe:
+        """As chosen. `prepared().recipe` has the automatic choices filled in."""
+        return self.choices.recipe
+
+    def open(self, source: Upload | str, choices: Choices | None = None) -> None:
+        """Switch tables. Coming back to one brings its choices back."""
+        self._earlier[self.table_id] = self.choices
+        self.source, self.draft, self.pinned, self._untested = source, None, None, None
+        self.choices = choices or self._earlier.get(self.table_id, Choices())
+        self._rows, self._features = Memo(), Memo()
+
+    def drop_draft(self) -> None:
+        self.draft = None
+
+    def admit_draft(self) -> str:
+        """Take in the draft, if there is one. Returns why it cannot be used, if it cannot."""
+        if self.draft is None:
+            return ""
+        upload, reading = self.draft.upload, self.draft.reading
+        same = upload is self.source
+        try:
+            table = upload.table(reading)
+            choices = self.choices.reread(reading, table) if same else Choices(reading)
+            prepared = prepare(
+                table, replace(choices.recipe, k=None, columns=choices.recipe.columns or None)
+            )
+        except InputError as error:
+            return str(error)
+        self.open(upload, choices if same or reading != ReadOptions() else None)
+        if self.choices == choices and choices.recipe.columns != ():
+            self._rows.get(self._rows_needs(), lambda: prepared.rows)
+            self._features.get(self.features_id(), lambda: _Features(prepared))
+        return ""
+
+    def restore(self, source: Upload | str, reading: ReadOptions, model: "Model") -> None:
+        if source is not self.source:
+            self.open(source)
+        reading = reading.completed_by(model.options)
+        self.choose(Choices(reading, model.recipe, model=model.to_json()))
+
+    def choose(self, choices: Choices) -> None:
+        """Change the choices. `settle` undoes this if they turn out not to work."""
+        self._untested, self.choices = self._untested or self.choices, choices
+
+    def change(self, **changes: Any) -> None:
+        try:
+            self.choose(self.choices.changed(**changes))
+        except InputError as error:
+            self.refusal = str(error)
+
+    def settle(self) -> None:
+        if self._untested is None:
+            return
+        try:
+            if self.recipe.columns != ():  # Emptying the list is a step on the way to another.
+                self.prepared()
+                if self.recipe.centroids or self.choices.model:
+                    self.analysis()
+                elif self.recipe.k:
+                    self.study().points.check_k(self.recipe.k)
+        except InputError as error:
+            self.choices, self.refusal = self._untested, str(error)
+        self._untested = None
+
+    def table(self) -> Table:
+        if isinstance(self.source, Upload):
+            return self.source.table(self.choices.reading)
+        return sample_table(self.source)
+
+    def rows(self) -> Rows:
+        recipe = self.recipe
+        return self._rows.get(
+            self._rows_needs(), lambda: select_rows(self.table(), recipe.filters, recipe.grouping)
+        )
+
+    def columns(self) -> Mapping[str, Column]:
+        return with_overrides(survey(self.rows().table), self.recipe.categories)
+
+    def prepared(self) -> Prepared:
+        return self._current().prepared
+
+    def study(self) -> "Study":
+        from kmeans_core.clustering import study_of
+
+        features = self._current()
+        features.study = features.study or study_of(features.prepared)
+        return features.study
+
+    def sweep(self) -> "Sweep":
+        sweep = self.study().sweep
+        self._current().suggested_k = sweep.best_k
+        return sweep
+
+    def known_k(self) -> int | None:
+        """k, if it takes no computing to say."""
+        return self.recipe.k or self._current().suggested_k
+
+    def analysis(self) -> "Analysis":
+        from kmeans_core.analysis import conclude, reopened
+
+        recipe = replace(self.recipe, k=self.recipe.k or self.sweep().best_k)
+        prepared, study, model = self.prepared(), self.study(), self._restored()
+        analysis = self._current().analyses.get(
+            (recipe.k, recipe.centroids),
+            lambda: (
+                reopened(model, prepared, study) if model else conclude(prepared, study, recipe)
+            ),
+        )
+        names = (
+            self.choices.names.get(analysis.clustering.fingerprint) if self.choices.names else None
+        )
+        return analysis.named(dict(enumerate(names, 1))) if names else analysis
+
+    def rename(self, analysis: "Analysis", number: int, name: str) -> None:
+        names = analysis.named({number: name}).given_names
+        self.choices = self.choices.named(analysis.clustering.fingerprint, names)
+
+    def remembered(self, needs: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """A chart or table that depends on the features, and on `needs` besides."""
+        return self._current().shown.get(needs, compute)
+
+    def about(self, analysis: "Analysis", needs: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """The same, for one that depends on the clusters and their names too."""
+        return self.remembered(
+            (analysis.recipe.k, analysis.recipe.centroids, analysis.names, needs), compute
+        )
+
+    def _rows_needs(self) -> Hashable:
+        return self.table(), self.recipe.filters, self.recipe.grouping
+
+    def features_id(self) -> Hashable:
+        """Changes whenever the features do."""
+        return self.table(), replace(self.recipe, k=None, centroids=None), self.choices.model
+
+    def _current(self) -> _Features:
+        def compute() -> _Features:
+            model = self._restored()
+            recipe = replace(self.recipe, k=None, centroids=None)
+            return _Features(
+                prepare(self.table(), recipe, model.encoder if model else None, self.rows())
+            )
+
+        return self._features.get(self.features_id(), compute)
+
+    def _restored(self) -> "Model | None":
+        if (text := self.choices.model) is None:
+            return None
+        from kmeans_core.model import Model
+
+        return self._model.get(text, lambda: Model.from_json(text))
+
+
+def current_workspace() -> Workspace:
+    return visitor_state(Workspace)
