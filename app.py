@@ -17,6 +17,9 @@ explore = [
 ]
 more = [
     st.Page("pages/learn/lessons.py", title="Lessons", icon="🎓"),
+    st.Page("pages/uses/customers.py", title="Customers", icon="🛒"),
+    st.Page("pages/uses/documents.py", title="Documents", icon="📚"),
+    st.Page("pages/uses/images.py", title="Images", icon="🖼️"),
 ]
 
 run_page(st.navigation({"Explore": explore, "Learn and apply": more}, expanded=True))

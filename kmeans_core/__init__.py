@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from kmeans_core.tables.read import read_table as read_table
     from kmeans_core.tables.samples import sample_table as sample_table
     from kmeans_core.tables.table import Table as Table
+    from kmeans_core.uses.documents import cluster_documents as cluster_documents
+    from kmeans_core.uses.images import segment_image as segment_image
+    from kmeans_core.uses.transactions import rfm as rfm
 
 # Names load on first use: numba and scikit-learn would add seconds to the app's first page.
 _HOMES = {
@@ -33,9 +36,12 @@ _HOMES = {
     "Summary": "recipe",
     "Table": "tables.table",
     "analyze": "analysis",
+    "cluster_documents": "uses.documents",
     "read_table": "tables.read",
     "restore": "analysis",
+    "rfm": "uses.transactions",
     "sample_table": "tables.samples",
+    "segment_image": "uses.images",
     "silhouette_samples": "choose.silhouette",
     "sweep": "choose.sweep",
     "trace": "engine.trace",

@@ -3,6 +3,7 @@
 import gc
 import os
 import threading
+from typing import ClassVar
 from weakref import WeakSet
 
 import psutil
@@ -34,10 +35,18 @@ def needed_for(table: Table) -> int:
     return int(2 * table.raw.nbytes + per_row * len(table))
 
 
+def needed_for_texts(table: Table, by: str) -> int:
+    return int(8 * table.raw.nbytes + len(table) * (20_000 if by == "meaning" else 3_000))
+
+
+def needed_for_pixels(width: int, height: int) -> int:
+    return 30 * width * height
+
+
 class Claim:
     """A share of the budget. It is given back when the last reference to it goes."""
 
-    _all: "WeakSet[Claim]" = WeakSet()
+    _all: ClassVar["WeakSet[Claim]"] = WeakSet()
     _lock = threading.Lock()
 
     def __init__(self, size: int) -> None:

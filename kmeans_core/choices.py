@@ -23,7 +23,8 @@ class Choices:
 
     def changed(self, **changes: Any) -> Self:
         """With another recipe. Centroids that were kept or restored belong to the old one."""
-        recipe = replace(self.recipe, **{"centroids": None} | changes)
+        changes.setdefault("centroids", None)
+        recipe = replace(self.recipe, **changes)
         return self if recipe == self.recipe else replace(self, recipe=recipe, model=None)
 
     def named(self, fingerprint: str, names: tuple[str, ...]) -> Self:

@@ -7,6 +7,9 @@ MAX_ROWS = 10_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 200_000_000
 MAX_K = 256
+MAX_TEXTS = 500_000
+MAX_TEXT_BYTES = 200_000_000
+MAX_PIXELS = 100_000_000
 MAX_VALUE = 1e100  # squares of larger numbers, summed over a table, would overflow
 
 
@@ -29,3 +32,11 @@ def check_shape(rows: int, columns: int) -> None:
                 f"This table has more than {limit:,} {what}, which is the limit. "
                 "Save a smaller part of it and use that."
             )
+
+
+def check_texts(texts: int, size: int) -> None:
+    if texts > MAX_TEXTS or size > MAX_TEXT_BYTES:
+        raise InputError(
+            f"The limit is {MAX_TEXTS:,} texts, and {MAX_TEXT_BYTES // 1_000_000} MB of text in "
+            "all. Use a part of them."
+        )

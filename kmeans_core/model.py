@@ -103,7 +103,7 @@ class Model:
 
     @property
     def shares(self) -> Floats:
-        return np.array(self.sizes) / sum(self.sizes)
+        return np.divide(self.sizes, sum(self.sizes))
 
     @property
     def titles(self) -> list[str]:
@@ -120,7 +120,8 @@ class Model:
     def assign(self, data: Data) -> Assignment:
         rows = self.rows_of(data)
         encoded = self.encoder.encode(rows.table, rows.passing)
-        labels, distances, far = np.empty(0, np.int32), np.empty(0), np.empty(0, bool)
+        labels: Ints = np.empty(0, np.int32)
+        distances, far = np.empty(0), np.empty(0, bool)
         if len(encoded.X):
             points = as_points(encoded.X, self.recipe.metric)
             labels, cost, _ = points.nearest(self.centroid_array)

@@ -10,15 +10,17 @@ from kmeans_core.progress import pulse
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_LONG = 30_000
+LONG = 30_000
 _THREADS = min(os.cpu_count() or 1, 8)
 
 
-def each(work: Callable[[_Item], _Result], items: Sequence[_Item], rows: int) -> list[_Result]:
-    """`work` on each item, in order, on several threads if the columns are long."""
+def each(
+    work: Callable[[_Item], _Result], items: Sequence[_Item], rows: int = LONG
+) -> list[_Result]:
+    """`work` on each item, in order; on several threads, unless the columns have few `rows`."""
     pool, results = ThreadPoolExecutor(_THREADS), []
     try:
-        for result in (pool.map if rows >= _LONG else map)(work, items):
+        for result in (pool.map if rows >= LONG else map)(work, items):
             results.append(result)
             pulse()
     finally:

@@ -35,3 +35,25 @@ def people(sizes=(60, 50, 40), seed=0):
 
 def csv(frame, **options):
     return frame.to_csv(index=False, **options).encode()
+
+
+ODD_NAMES = ["Income($)", "Spend($)", "*a*_b_", "<b>x</b>", 'it\'s "q"']
+
+
+def odd_table():
+    """Three groups, under names that Markdown, HTML, SQL and Python would each misread."""
+    return pd.DataFrame(groups(3, rows=30, columns=5)[0].round(3), columns=ODD_NAMES)
+
+
+def everything():
+    """A table with each kind of feature, and blanks, stand-ins and a wild value among them."""
+    frame, rng = people(), np.random.default_rng(1)
+    frame["spend"] = (rng.lognormal(4, 1.5, 150) * rng.choice([1, 1, 1, -0.1], 150)).round(2)
+    frame["joined"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 9e3, 150), "h")
+    frame["type"] = rng.integers(1, 4, 150)
+    frame.loc[::7, "city"] = frame["city"].str.upper() + " "
+    frame.loc[5, "age"], frame.loc[[8, 9], "income"], frame.loc[30, "city"] = 9999, -999, "n/a"
+    for name in frame.columns[1:]:
+        frame.loc[rng.choice(150, 6), name] = None
+    frame.loc[40, ["age", "income", "spend", "city"]] = None
+    return frame

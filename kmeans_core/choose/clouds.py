@@ -48,8 +48,11 @@ class Clouds:
             by_chance = 0.02 + 2.5 * falls.std(axis=0, ddof=1).mean()
             return bool(np.abs(own[0] - own[1:] - falls.mean(axis=0)).mean() <= by_chance)
 
-        main = self._principal[:, 0]
-        if abs(np.mean(main**3)) > (0.3 + 3 * np.sqrt(6 / len(main))) * main.std() ** 3:
+        by_chance = np.sqrt(6 / len(self._rows))
+        lopsided = _skews(self._rows).mean() > 0.15 + by_chance * (
+            1 + 2 / self._rows.shape[1] ** 0.5
+        )
+        if lopsided or _skews(self._principal[:, :1])[0] > 0.3 + 3 * by_chance:
             return False  # Both kinds of cloud are symmetric.
         middle = self._rows.mean(axis=0)
         centered = self._rows - middle
@@ -78,6 +81,11 @@ class Clouds:
                 fit = improve(cloud, start[:k], StopRule(50, 1e-3), rng, patience=1)
                 table[copy, i] = fit.inertia / len(cloud)
         return _log(table)
+
+
+def _skews(X: Floats) -> Floats:
+    scores = (X - X.mean(axis=0)) / (X.std(axis=0) + 1e-300)
+    return np.asarray(np.abs((scores * scores * scores).mean(axis=0)))
 
 
 def _log(inertia: Floats) -> Floats:

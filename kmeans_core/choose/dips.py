@@ -52,7 +52,7 @@ def dips(X: Floats, labels: Ints, weights: Floats) -> Dips:
         one_side = counts.reshape(k, k, -1)[..., 1:-1]
         both = (one_side + one_side.transpose(1, 0, 2)[..., ::-1])[np.triu_indices(k, 1)]
         running = np.hstack([np.zeros((len(both), 1)), both.cumsum(axis=1)])
-        return running[:, _WINDOW:] - running[:, :-_WINDOW]
+        return np.asarray(running[:, _WINDOW:] - running[:, :-_WINDOW])
 
     rows, variance = window_sums(weights), window_sums(weights**2)
     pairs = np.arange(len(rows))
@@ -71,7 +71,7 @@ def _along(X: Floats, labels: Ints, weights: Floats) -> Floats:
     sums = np.stack([np.bincount(labels, weights * column) for column in X.T], axis=1)
     centroids = sums / sizes[:, None]
     cost = Points(X, weights).costs(centroids)
-    apart = Points(centroids, sizes).costs(centroids)
+    apart = Points(centroids, np.ones(len(sizes))).costs(centroids)
     apart[apart == 0] = np.inf
     own = cost[labels, np.arange(len(X))]
     # A row pulls its own centroid toward itself, which in many columns would fake a dip.

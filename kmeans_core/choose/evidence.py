@@ -104,5 +104,6 @@ def weigh(
         if not split.clear:
             points -= 0.2 * (k == 2)  # Halving a continuum only tells "more" from "less".
             points -= 1.5 * (not split.balanced) + 0.03 * max(k - 6, 0)
+            points -= 0.5 * min(k - split.groups, 4)  # clusters of a few stray rows
         support[k] = points - 5 * split.peels
     return support

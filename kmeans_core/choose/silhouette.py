@@ -96,7 +96,7 @@ def _exact(points: Points, labelings: Ints) -> Floats:
     """Silhouettes (clusterings, rows) for labelings of the same shape."""
     order = np.lexsort(labelings[::-1])
     points, labelings = points.take(order), labelings[:, order]
-    sizes = [np.bincount(labels, points.weights) for labels in labelings]
+    sizes = [np.bincount(labels, points.weights).astype(float) for labels in labelings]
     offsets = np.cumsum([0, *map(len, sizes)])
     ends = np.append(np.flatnonzero(np.diff(labelings).any(axis=0)) + 1, len(points))
     cells = ends, np.ascontiguousarray(labelings[:, ends - 1].T + offsets[:-1])
@@ -121,7 +121,8 @@ def _exact(points: Points, labelings: Ints) -> Floats:
 def silhouettes(points: Points, labelings: Sequence[Ints], seed: int) -> list[Silhouettes]:
     """Score each clustering: exactly up to EXACT_ROWS rows, and from a sample above that."""
     sampled = len(points) > EXACT_ROWS
-    rows, sample = np.arange(len(points)), points
+    rows: Ints = np.arange(len(points))
+    sample = points
     if sampled:
         rng = np.random.default_rng(seed)
         rows, stands_for = within_clusters(labelings, _SAMPLE_ROWS, _SAMPLE_PER_CLUSTER, rng)

@@ -51,8 +51,8 @@ class Verdict:
         """What the kind of verdict means for someone who uses the clusters."""
         shaky = sum(overlap < UNSTABLE for overlap in self.stability)
         if self.kind == "groups":
-            text = "The rows fall into separate groups"
-            text += "." if self.all_parted else ", though some of the groups touch."
+            text = "There are real gaps in the data"
+            text += "." if self.all_parted else ", though some clusters touch."
             if self.coarser:
                 text += f" These sit within {self.coarser} larger groups."
             return text + (f" Resampling the rows breaks up {shaky} of them." if shaky else "")

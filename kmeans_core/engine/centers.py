@@ -3,7 +3,7 @@
 import numpy as np
 
 from kmeans_core.arrays import Floats, Ints
-from kmeans_core.engine.kernels import pair_cost, tally
+from kmeans_core.engine.kernels import squared_distance, tally
 from kmeans_core.engine.running import kernel
 
 
@@ -65,10 +65,10 @@ def hartigan(X: Floats, weights: Floats, labels: Ints, sizes: Floats, centroids:
         old, weight = labels[row], weights[row]
         new, rest = old, sizes[old] - weight
         if rest > 1e-9 * weight:
-            lowest = pair_cost(X[row], centroids[old], np.bool_(False)) * sizes[old] / rest
+            lowest = squared_distance(X[row], centroids[old]) * sizes[old] / rest
             lowest *= 1 - 1e-9
             for cluster in range(len(centroids)):
-                cost = pair_cost(X[row], centroids[cluster], np.bool_(False))
+                cost = squared_distance(X[row], centroids[cluster])
                 if cluster != old and cost * sizes[cluster] < lowest * (sizes[cluster] + weight):
                     new, lowest = cluster, cost * sizes[cluster] / (sizes[cluster] + weight)
         quiet += 1
@@ -105,7 +105,7 @@ def merge_cheapest(centroids: Floats, sizes: Floats, merges: int) -> None:
     gaps = np.empty((k, k))
     for a in range(k):
         for b in range(a):
-            gaps[a, b] = gaps[b, a] = pair_cost(centroids[a], centroids[b], np.bool_(False))
+            gaps[a, b] = gaps[b, a] = squared_distance(centroids[a], centroids[b])
     for _ in range(merges):
         lowest, keep, drop = np.inf, 0, 0
         for a in range(k):
@@ -118,5 +118,5 @@ def merge_cheapest(centroids: Floats, sizes: Floats, merges: int) -> None:
             centroids[keep, column] += pull * (centroids[drop, column] - centroids[keep, column])
         sizes[keep], sizes[drop] = sizes[keep] + sizes[drop], -1.0
         for other in range(k):
-            gap = pair_cost(centroids[keep], centroids[other], np.bool_(False))
+            gap = squared_distance(centroids[keep], centroids[other])
             gaps[keep, other] = gaps[other, keep] = gap

@@ -169,8 +169,9 @@ def reassign(
             for row in range(np.uint64(start), np.uint64(min(start + _BATCH, end))):
                 queue[queued] = row
                 queued += np.uint64(due[row] <= clock[np.uint64(max(labels[row], 0))])
-            measured += np.int64(queued)
-            for head in range(0, np.int64(queued), LANES):
+            waiting: Any = np.int64(queued)
+            measured += waiting
+            for head in range(0, waiting, LANES):
                 rows = queue[head : head + LANES]
                 fill_tile(tile, X, rows)
                 fill_costs(costs, tile, centroids, manhattan)
@@ -179,7 +180,7 @@ def reassign(
                     lowest, second = sqrt(lowest), sqrt(second)
                 store(found, 0, winner)
                 store(found, 1, second * repeat(1 - 100 * TIE) - lowest)
-                for lane in range(min(LANES, np.int64(queued) - head)):
+                for lane in range(min(LANES, waiting - head)):
                     row, label = rows[lane], np.int32(found[0, lane])
                     due[row] = clock[np.uint64(label)] + found[1, lane]
                     if label != labels[row]:
@@ -200,13 +201,18 @@ def pair_cost(a: Floats, b: Floats, manhattan: bool) -> float:
     return total
 
 
+@helper
+def squared_distance(a: Floats, b: Floats) -> float:
+    return pair_cost(a, b, False)
+
+
 @kernel
 def advance_clock(clock: Floats, old: Floats, new: Floats, manhattan: bool) -> float:
     """Advance each cluster's clock for one move. Returns the centroids' total squared shift."""
     shift = farthest = runner_up = 0.0
     drift = np.empty(len(old))
     for cluster in range(len(old)):
-        squared = pair_cost(old[cluster], new[cluster], np.bool_(False))
+        squared = squared_distance(old[cluster], new[cluster])
         shift += squared
         drift[cluster] = (
             pair_cost(old[cluster], new[cluster], manhattan) if manhattan else squared**0.5
@@ -225,7 +231,7 @@ def count_distinct(X: Floats, most: int, noise: float) -> int:
     seen, found = np.empty(most, np.int64), 0
     for row in range(len(X)):
         earlier = 0
-        while earlier < found and pair_cost(X[row], X[seen[earlier]], np.bool_(False)) > noise:
+        while earlier < found and squared_distance(X[row], X[seen[earlier]]) > noise:
             earlier += 1
         if earlier == found:
             seen[found] = row

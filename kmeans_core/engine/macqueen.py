@@ -1,5 +1,7 @@
 """MacQueen's variant: centroids move after each single row, not after a full pass."""
 
+from typing import Any
+
 import numpy as np
 
 from kmeans_core.arrays import Floats, Ints
@@ -13,7 +15,7 @@ _MOST_ROWS_WITH_MEDIANS = 3_000
 
 
 @helper
-def _recenter(centroids: Floats, sums: Floats, X: Floats, cluster: int, unit: bool) -> None:
+def _recenter(centroids: Floats, sums: Floats, X: Floats, cluster: Any, unit: bool) -> None:
     length = 0.0
     for column in range(X.shape[1]):
         centroids[cluster, column] = X[0, column] + sums[cluster, column] / sums[cluster, -2]

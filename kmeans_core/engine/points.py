@@ -80,12 +80,6 @@ class Points:
         """Centroids in the form that this distance needs."""
         return unit_rows(centroids) if self.metric == "cosine" else centroids
 
-    def typical_length(self, X: Floats) -> float:
-        """How far out to draw a centroid among the rows X. For cosine it is only a direction."""
-        if self.metric != "cosine":
-            return 1.0
-        return float(np.median(np.linalg.norm(X[:: 1 + len(X) // 2_000], axis=1))) or 1.0
-
     def nearest(self, centroids: Floats) -> Nearest:
         n = len(self)
         out = np.empty(n, np.int32), np.empty(n), np.empty(n)
@@ -122,9 +116,9 @@ class Points:
         # Not `@`: the rounding of BLAS depends on its thread count.
         return float(np.einsum("i,i", self.weights, cost))
 
-    def work(self, rows: int, k: int) -> float:
+    def work(self, rows: int, k: int) -> int:
         """Roughly the multiplications that measuring `rows` against k centroids is worth."""
-        return rows * (k + 12) * (self.X.shape[1] + 3)
+        return rows * (k + 12) * (len(self.X.T) + 3)
 
     def distinct(self, most: int) -> int:
         """How many rows differ from each other, counting no further than `most`."""

@@ -6,6 +6,7 @@ Kernels are serial and release the GIL, and all visitors share one pool. numba's
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any, TypeVar, cast
 
@@ -23,10 +24,9 @@ _pool = ThreadPoolExecutor(THREADS, thread_name_prefix="kmeans")
 def kernel(function: _Function) -> _Function:
     """Compile on first use, and keep the result on disk for the next start."""
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    try:
+    # It fails if neither the package's folder nor the user's cache folder can be written.
+    with suppress(RuntimeError):
         compiled.enable_caching()
-    except RuntimeError:
-        pass  # Neither the package's folder nor the user's cache folder can be written.
     return cast(_Function, compiled)
 
 

@@ -18,7 +18,8 @@ Start = Literal["k-means++", "random", "positions"]
 def draw(odds: Floats, size: int, rng: Generator) -> Ints:
     """Row numbers, each drawn with a chance in proportion to its odds."""
     running = odds.cumsum()
-    return np.minimum(running.searchsorted(rng.random(size) * running[-1], "right"), len(odds) - 1)
+    rows: Ints = running.searchsorted(rng.random(size) * running[-1], "right")
+    return np.minimum(rows, len(odds) - 1)
 
 
 def plus_plus_picks(

@@ -6,6 +6,8 @@ from kmeans_core.explain.profile import Profile, Trait
 from kmeans_core.features.number import NumberFeature
 from kmeans_core.notices import listing
 
+RFM = ("recency", "frequency", "monetary")
+
 _STANDS_OUT = 0.45  # standard deviations
 
 
@@ -31,9 +33,7 @@ def _name(profile: Profile, cluster: int, parts: int, graded: bool) -> str:
 
 
 def _marketing_name(traits: dict[str, Trait], cluster: int) -> str:
-    recent, often, much = (
-        traits[name].lift[cluster] for name in ("recency", "frequency", "monetary")
-    )
+    recent, often, much = (traits[name].lift[cluster] for name in RFM)
     recent, value = -recent, (often + much) / 2
     if traits["monetary"].typical[cluster] <= 0:
         return "Net refunds"
@@ -48,6 +48,8 @@ def _marketing_name(traits: dict[str, Trait], cluster: int) -> str:
             return "Champions"
         return "Big spenders" if much > often + 0.5 or often < 0.25 else "Loyal customers"
     once = traits["frequency"].typical[cluster] < 1.3
+    if value > -0.15 and recent > 0 and not once:
+        return "Regular customers"
     if recent > 0.3:
         return "New customers" if once else "Recent light buyers"
     if recent < -0.3:
@@ -57,13 +59,12 @@ def _marketing_name(traits: dict[str, Trait], cluster: int) -> str:
 
 def names(profile: Profile, k: int) -> tuple[str, ...]:
     """All different. Names that clash grow more exact until they do not."""
-    by_name = {trait.label.lower(): trait for trait in profile.traits}
-    if {"recency", "frequency", "monetary"} <= by_name.keys():
+    if by_name := _rfm_traits(profile):
         stems = [_marketing_name(by_name, cluster) for cluster in range(k)]
         money = by_name["monetary"]
         wordings = [
             stems,
-            [f"{stem} (about {money.show(money.typical[c])})" for c, stem in enumerate(stems)],
+            [f"{stem} (typically {money.show(money.typical[c])})" for c, stem in enumerate(stems)],
         ]
     else:
         styles = [(2, False), (3, False), (2, True), (3, True)]
@@ -77,15 +78,31 @@ def names(profile: Profile, k: int) -> tuple[str, ...]:
 
 def sentence(profile: Profile, cluster: int) -> str:
     """What sets the cluster apart, in the file's units."""
+    if rfm := _rfm_traits(profile):
+        days, orders, money = (trait.show(trait.typical[cluster]) for trait in rfm.values())
+        return (
+            f"Typically, the last purchase was {days} day{'s' * (days != '1')} ago, with "
+            f"{orders} order{'s' * (orders != '1')} and {money} spent in all."
+        )
     traits = profile.distinctive(cluster, _STANDS_OUT)[:3]
     opening = "" if traits else "No feature stands out. "
-    parts = []
-    for trait in traits or profile.distinctive(cluster, 0)[:2]:
-        own, overall = trait.show(trait.typical[cluster]), trait.show(trait.overall)
-        if trait.value is not None:
-            parts.append(f"{own} have {trait.feature.column} “{trait.value}” ({overall} overall)")
-        else:
-            average = "median" if trait.uses_median else "average"
-            parts.append(f"{average} {trait.label} is {own} ({overall} overall)")
-    text = listing(parts)
-    return f"{opening}{text[:1].upper()}{text[1:]}."
+    text = listing(
+        [_fact(trait, cluster) for trait in traits or profile.distinctive(cluster, 0)[:2]]
+    )
+    return f"{opening}{text[:1].upper()}{text[1:]}{'.' * bool(text)}".strip()
+
+
+def _fact(trait: Trait, cluster: int) -> str:
+    own, overall = trait.show(trait.typical[cluster]), trait.show(trait.overall)
+    if trait.value is not None:
+        return f"{own} have {trait.feature.column} “{trait.value}” ({overall} overall)"
+    if trait.uses_median and own != overall:
+        return f"median {trait.label} is {own} ({overall} overall)"
+    own, overall = trait.show(trait.means[cluster]), trait.show(trait.overall_mean)
+    return f"average {trait.label} is {own} ({overall} overall)"
+
+
+def _rfm_traits(profile: Profile) -> dict[str, Trait]:
+    """Recency, frequency and monetary value, if the clusters are based on all three."""
+    by_name = {trait.label.lower(): trait for trait in profile.traits}
+    return {name: by_name[name] for name in RFM} if {*RFM} <= by_name.keys() else {}

@@ -11,6 +11,7 @@ from kmeans_core.features.encoder import Feature
 from kmeans_core.features.number import NumberFeature
 from kmeans_core.notices import percent
 from kmeans_core.parallel import each
+from kmeans_core.tables.names import words
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Trait:
     means: Floats  # in the file's units, blanks skipped; for a category, shares
     typical: Floats  # the medians of a skewed column, otherwise the means
     overall: float  # the same, for all rows
+    overall_mean: float
     lift: Floats  # standard deviations from the overall mean, on the scale that was clustered
 
     @property
@@ -30,7 +32,7 @@ class Trait:
 
     @property
     def uses_median(self) -> bool:
-        return isinstance(self.feature, NumberFeature) and self.feature.skewed
+        return self.typical is not self.means
 
     def show(self, value: float) -> str:
         return (
@@ -49,7 +51,10 @@ class Profile:
         return sorted(self.traits, key=lambda trait: rank[trait.feature.column])[:most]
 
     def distinctive(self, cluster: int, least: float) -> list[Trait]:
-        """One trait for each feature that stands out by `least`, the most striking first."""
+        """Traits that stand out by `least`, the most striking first.
+
+        Of features whose names start alike (CASH and CASH_COUNT), others come before the second.
+        """
 
         def strength(trait: Trait) -> float:
             lift = float(trait.lift[cluster])
@@ -59,7 +64,12 @@ class Profile:
         for trait in sorted(self.traits, key=strength, reverse=True):
             if strength(trait) >= least:
                 best.setdefault(trait.feature.column, trait)
-        return [*best.values()]
+        first = {_stem(trait): trait for trait in reversed(best.values())}
+        return sorted(best.values(), key=lambda trait: first[_stem(trait)] is not trait)
+
+
+def _stem(trait: Trait) -> str:
+    return (words(trait.feature.column) or [""])[0]
 
 
 def cluster_means(values: Floats, labels: Ints, k: int) -> Floats:
@@ -89,20 +99,22 @@ def profile(clustering: Clustering) -> Profile:
         variance = X.var(axis=1)
         lift = np.nan_to_num(gaps) / np.sqrt(np.where(variance > 0, variance, 1))[:, None]
         explained = float((np.nan_to_num(gaps) ** 2 @ shares).sum() / (variance.sum() or 1))
-        values = feature.read(prepared.table)[prepared.shaping]
+        values = np.asarray(feature.read(prepared.table)[prepared.shaping], dtype=np.float64)
         if isinstance(feature, CategoryFeature):
             traits = []
             for place, label in enumerate(feature.labels):
                 means = cluster_means((values == place).astype(float), labels, k)
                 overall = float(np.mean(values == place))
-                traits.append(Trait(feature, label, means, means, overall, lift[place]))
+                traits.append(Trait(feature, label, means, means, overall, overall, lift[place]))
             return traits, explained
         means = typical = cluster_means(values, labels, k)
-        if feature.skewed:
+        if skewed := feature.skewed or bool(feature.log_scale):
             groups = by_cluster(values, labels, k)
             typical = np.array([np.median(group) if len(group) else np.nan for group in groups])
-        overall = float((np.nanmedian if feature.skewed else np.nanmean)(values))
-        return [Trait(feature, None, means, typical, overall, lift[0])], explained
+        overall = float((np.nanmedian if skewed else np.nanmean)(values))
+        return [
+            Trait(feature, None, means, typical, overall, float(np.nanmean(values)), lift[0])
+        ], explained
 
     described = each(describe, [*prepared.encoder.blocks()], len(labels))
     separation = {traits[0].feature.column: share for traits, share in described}

@@ -17,20 +17,22 @@ from kmeans_core.tables.table import as_text
 def _lowest(scores: Floats, most: int) -> Ints:
     """The places of the lowest scores, lowest first."""
     best = np.argpartition(scores, most)[:most] if len(scores) > most else np.arange(len(scores))
-    return best[np.lexsort([best, scores[best]])]
+    return np.take(best, np.lexsort([best, scores[best]]))
 
 
 def typical_rows(clustering: Clustering, cluster: int, most: int = 5) -> Ints:
     """The table's rows nearest to the centroid."""
     rows = clustering.prepared.shaping[clustering.members == cluster]
-    return rows[_lowest(clustering.distances[rows], most)]
+    return np.take(rows, _lowest(clustering.distances[rows], most))
 
 
 def borderline_rows(clustering: Clustering, cluster: int, most: int = 5) -> Ints:
     """The cluster's rows that are almost as near to another centroid."""
     mine, lines = clustering.members == cluster, clustering.prepared.shaping_lines
     own, other = clustering.nearest.cost[lines][mine], clustering.nearest.next_cost[lines][mine]
-    return clustering.prepared.shaping[mine][_lowest(-own / np.maximum(other, 1e-300), most)]
+    return np.take(
+        clustering.prepared.shaping[mine], _lowest(-own / np.maximum(other, 1e-300), most)
+    )
 
 
 def _scaled_row(clustering: Clustering, row: int) -> Floats:
@@ -49,7 +51,7 @@ def similar_rows(clustering: Clustering, row: int, most: int = 5) -> Ints:
     nearest = shaping[
         _lowest(clustering.study.points.costs(_scaled_row(clustering, row))[0], most + 1)
     ]
-    return nearest[nearest != row][:most]
+    return np.compress(nearest != row, nearest)[:most]
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,11 +92,7 @@ def find_rows(prepared: Prepared, query: str, most: int = 50) -> Ints:
             .fill_null(False)
             .to_numpy()
         )
-    numbered = (
-        np.flatnonzero(table.row_numbers == int(query))
-        if query.isdecimal() and len(query) < 12
-        else []
-    )
+    numbered = np.flatnonzero(table.row_numbers == (int(query[:12]) if query.isdecimal() else -1))
     return np.array([*dict.fromkeys([*numbered, *np.flatnonzero(found)[:most]])], int)
 
 

@@ -82,17 +82,17 @@ class Story:
             for i, name in enumerate(self.names)
         ]
 
-    def cards_with_total(self, column: str | None, rows: str = "rows") -> list[Card]:
+    def cards_with_total(
+        self, column: str | None, rows: str = "rows", total: str = ""
+    ) -> list[Card]:
         """The cards, each also with its share of a column's total."""
         if column is None:
             return self.cards
-        return [
-            replace(
-                card,
-                sentence=f"{card.sentence} It has {percent(card.share)} of {rows} and {percent(share)} of {column}.",
-            )
-            for card, share in zip(self.cards, share_of_total(self.clustering, column), strict=True)
-        ]
+        cards = []
+        for card, share in zip(self.cards, share_of_total(self.clustering, column), strict=True):
+            more = f"{percent(card.share)} of {rows}, {percent(share)} of {total or column}."
+            cards.append(replace(card, sentence=f"{card.sentence} {more[0].upper()}{more[1:]}"))
+        return cards
 
     @property
     def headline(self) -> str:

@@ -1,7 +1,7 @@
 """A flat (or 3-D) view of the matrix: chosen features, or principal components."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -68,3 +68,20 @@ def principal_view(X: Floats, axes: int) -> View:
         f"components), which show {percent(shares.sum())} of the variance."
     )
     return View(tuple(titles), origin, basis, note)
+
+
+def wheel_view(centroids: Floats, X: Floats) -> View:
+    """A view that sends the centroids to the spokes of a wheel, similar ones side by side.
+
+    Topics lie nearly at right angles to each other, so two principal components would show
+    three of them and pile up the rest.
+    """
+    view = principal_view(centroids if len(centroids) > 2 else X, 2)
+    if len(centroids) > 3:
+        x, y = view.project(centroids).T
+        angles = np.argsort(np.argsort(np.arctan2(y, x))) * 2 * np.pi / len(centroids)
+        spokes = np.column_stack([np.cos(angles), np.sin(angles)])
+        basis = np.linalg.lstsq(centroids - view.origin, spokes, rcond=0.1)[0]
+        view = replace(view, basis=basis)
+    note = "The farther out a row lies, the more clearly it belongs to its cluster."
+    return replace(view, axes=(Axis(""), Axis("")), note=note)

@@ -42,7 +42,7 @@ def _formulas(cells: pa.Array, text: bytes) -> Ints:
         safe = pc.match_substring_regex(
             pc.utf8_rtrim(cells.take(suspects), " "), f"{ANY_NUMBER}|^[-+=]+$"
         )
-        return suspects[~safe.to_numpy(zero_copy_only=False)]
+        return np.compress(~safe.to_numpy(zero_copy_only=False), suspects)
     return suspects[:0]
 
 

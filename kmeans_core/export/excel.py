@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from kmeans_core.export.labelled import Labelled
 from kmeans_core.notices import InputError
 from kmeans_core.progress import pulse
+from kmeans_core.tables.dates import DAY_ZERO
 from kmeans_core.tables.table import Table, as_text
 
 _MOST_ROWS = 1_048_575  # under the header
 _MOST_CHARACTERS = 32_767
-_DAY_ZERO = np.datetime64("1899-12-30")
 
 
 def excel_obstacle(table: Table) -> str | None:
@@ -43,7 +43,7 @@ def _values(table: Table, name: str) -> tuple[list[Any], str | None]:
         return table.text(name).to_pylist(), None
     values, form = table.frame[name].to_numpy(), None
     if table.kinds[name] == "date":
-        values = (values - _DAY_ZERO) / np.timedelta64(1, "D")
+        values = (values - DAY_ZERO) / np.timedelta64(1, "D")
         values[values < 61] = np.nan  # Excel's calendar is wrong or missing before March 1900.
         form = "yyyy-mm-dd hh:mm:ss" if (values % 1 > 0).any() else "yyyy-mm-dd"
     elif not (values % 1 > 0).any():
@@ -70,6 +70,15 @@ def to_excel(rows: Labelled, more: Mapping[str, pd.DataFrame]) -> bytes:
     return out.getvalue()
 
 
+def _write_text(sheet: Any, row: int, place: int, text: str, *style: Any) -> None:
+    if text.startswith("<r>") and text.endswith(
+        "</r>"
+    ):  # XlsxWriter would take it for its own XML.
+        sheet.write_rich_string(row, place, text[:1], text[1:2], text[2:], *style)
+    else:
+        sheet.write_string(row, place, text, *style)
+
+
 def _add_sheet(book: Any, title: str, columns: Mapping[str, tuple[list[Any], str | None]]) -> Any:
     sheet, bold = book.add_worksheet(title), book.add_format({"bold": True, "bottom": 1})
     sheet.freeze_panes(1, 0)
@@ -77,10 +86,10 @@ def _add_sheet(book: Any, title: str, columns: Mapping[str, tuple[list[Any], str
         longest = max([len(name) + 2, len(form or ""), *(len(str(c)) for c in cells[:200])])
         style = book.add_format({"num_format": form}) if form else None
         sheet.set_column(place, place, min(longest + 2, 70), style)
-        sheet.write_string(0, place, name, bold)
+        _write_text(sheet, 0, place, name, bold)
         for row, cell in enumerate(cells, 1):
             if type(cell) is str:
-                sheet.write_string(row, place, cell)
+                _write_text(sheet, row, place, cell)
             elif type(cell) is bool:
                 sheet.write_boolean(row, place, cell)
             elif cell is not None and cell == cell:

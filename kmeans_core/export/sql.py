@@ -175,8 +175,8 @@ def to_sql(
     label = (
         exp.case().when(_join(exp.Or, left_out), exp.null(), copy=False).else_(nearest, copy=False)
     )
-    names = [exp.to_identifier(part, quoted=True) for part in reversed(parts)]
-    source = exp.table_(*names, alias=exp.to_identifier("t", quoted=True))
+    name, schema, catalog = [*reversed(parts), None, None][:3]
+    source = exp.table_(str(name), schema, catalog, True, exp.to_identifier("t", quoted=True))
     everything = exp.Column(this=exp.Star(), table=exp.to_identifier("t", quoted=True))
     query = sqlglot.select(
         everything, exp.alias_(label, column, quoted=True, copy=False), copy=False

@@ -55,10 +55,10 @@ class CategoryFeature:
         known = keys_of(pd.Index(self.labels, dtype="str")).get_indexer(keys_of(found.keys))
         return np.asarray(np.append(np.where(known < 0, UNSEEN, known), BLANK)[found.codes])
 
-    def scaled(self, places: Ints) -> Floats:
+    def scaled(self, places: Floats | Ints) -> Floats:
         """(rows, width)"""
         lines = np.vstack([np.eye(self.width) - self.shares, np.zeros((2, self.width))])
-        return np.asarray((lines * self.scale)[places])
+        return np.asarray((lines * self.scale)[places.astype(np.intp)])
 
 
 def learn_category(table: Table, column: str, rows: Mask, recipe: Recipe) -> CategoryFeature:

@@ -48,7 +48,8 @@ class Tail:
 def tail(ordered: Floats) -> Tail:
     """Judge a sorted column. Skew and wildness are each judged without the other."""
     wild = _wild_fences(ordered, _WILD_JUMP)
-    rest = ordered[slice(*np.searchsorted(ordered, wild))] if wild else ordered
+    body = _wild_fences(ordered, _WILD_JUMP, groups_too=True)  # A far group is no tail either.
+    rest = ordered[slice(*np.searchsorted(ordered, body))] if body else ordered
     sizes = np.abs(rest[rest != 0])
     scale = float(np.median(sizes)) if len(sizes) else 1.0
     skewed = _is_skewed(rest)
@@ -76,7 +77,7 @@ def _is_skewed(ordered: Floats) -> bool:
     return bool((squares * gaps).mean() > _SKEW * squares.mean() ** 1.5)
 
 
-def _wild_fences(ordered: Floats, jump: float) -> Fences | None:
+def _wild_fences(ordered: Floats, jump: float, groups_too: bool = False) -> Fences | None:
     """Fences around all but a few values that lie `jump` times as far out as any other."""
     most = min(max(5, len(ordered) // 200), len(ordered) // 8)
     middle = ordered[len(ordered) // 2]
@@ -85,7 +86,7 @@ def _wild_fences(ordered: Floats, jump: float) -> Fences | None:
     for few in np.flatnonzero((far[:-1] > jump * far[1:]) & (far[1:] > 0))[::-1] + 1:
         # Mistakes are scattered, or repeat one value. A varied, tight bunch is a real group.
         spread = far[few // 4] / far[3 * few // 4]
-        if few <= 3 or spread > 1.5 or far[0] == far[few - 1]:
+        if groups_too or few <= 3 or spread > 1.5 or far[0] == far[few - 1]:
             return float(middle - jump * far[few]), float(middle + jump * far[few])
     return None
 

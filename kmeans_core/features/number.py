@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Mask
+from kmeans_core.arrays import Floats, Ints, Mask
 from kmeans_core.features.extremes import Fences, logged, stand_in, tail, unlogged
 from kmeans_core.features.values import amounts, as_date
 from kmeans_core.limits import MAX_VALUE
 from kmeans_core.notices import InputError, number
 from kmeans_core.recipe import Recipe, Scaling
 from kmeans_core.tables.table import Kind, Table
+
+_LARGEST = MAX_VALUE / 1e20
 
 
 @dataclass(frozen=True)
@@ -59,15 +61,15 @@ class NumberFeature:
         low, high = self.fences or (-np.inf, np.inf)
         return (values < low) | (values > high)
 
-    def scaled(self, values: Floats) -> Floats:
-        values = np.where(np.isnan(values), self.fill, values)
+    def scaled(self, values: Floats | Ints) -> Floats:
+        out: Floats = np.where(np.isnan(values), self.fill, values)
         # However wild a value is, its square must stay finite.
-        np.clip(values, *(self.caps or (-MAX_VALUE / 1e20, MAX_VALUE / 1e20)), out=values)
+        np.clip(out, *(self.caps or (-_LARGEST, _LARGEST)), out=out)
         if self.log_scale:
-            values = logged(values, self.log_scale)
-        values -= self.center
-        values /= self.spread
-        return values
+            out = logged(out, self.log_scale)
+        out -= self.center
+        out /= self.spread
+        return out
 
     def unscaled(self, scaled: Floats) -> Floats:
         values = scaled * self.spread + self.center
@@ -86,7 +88,7 @@ def inspect_number(table: Table, column: str, rows: Mask, recipe: Recipe) -> Num
         raise InputError(f"“{column}” is blank in every row. Take it out of the features.")
     if recipe.stand_ins and (code := stand_in(ordered)) is not None:
         feature, ordered = replace(feature, stand_in=code), ordered[ordered != code]
-    found = tail(np.clip(ordered, -MAX_VALUE / 1e20, MAX_VALUE / 1e20))
+    found = tail(np.clip(ordered, -_LARGEST, _LARGEST))
     skewed = found.skewed and not feature.is_date
     use_log = recipe.log.get(column, skewed and recipe.scaling != "none")
     unusual = found.outliers or found.wild
@@ -107,7 +109,7 @@ def learn_number(feature: NumberFeature, values: Floats, recipe: Recipe) -> Numb
         raise InputError(
             f"“{feature.column}” is blank in all the rows that are left. Take it out of the features."
         )
-    if np.abs(known).max() > MAX_VALUE / 1e20 and not feature.caps:
+    if np.abs(known).max() > _LARGEST and not feature.caps:
         raise InputError(
             f"“{feature.column}” holds numbers too large to compute with. Divide the column by "
             "a large number in your spreadsheet, or take it out of the features."

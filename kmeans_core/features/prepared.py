@@ -96,6 +96,9 @@ def prepare(
         source.require([each.column for each in recipe.filters if each.column not in table.kinds])
     columns = with_overrides(survey(table), recipe.categories)
     if recipe.columns is None:
+        for question in table.questions:
+            if question.topic == "ask_decimal":  # Those columns would have been features.
+                raise InputError(question.text)
         recipe = replace(
             recipe, columns=default_columns(columns) or _nothing_usable(table, columns)
         )

@@ -166,9 +166,11 @@ def _integer_role(
     unnamed = unnamed or parts == ["unnamed"]
     # Row numbers rise by one, apart from rows that were deleted.
     steps = np.diff(filled[:_SAMPLE])
-    if (steps > 0).all() and np.mean(steps == 1) > 0.8 and not _AMOUNT_WORDS & {*parts}:
-        if len(filled) >= 20 or (filled[0] in (0, 1) and (unnamed or names_an_id(name))):
-            return "id", "row numbers"
+    counts_up = (steps > 0).all() and np.mean(steps == 1) > 0.8 and not _AMOUNT_WORDS & {*parts}
+    if counts_up and (
+        len(filled) >= 20 or (filled[0] in (0, 1) and (unnamed or names_an_id(name)))
+    ):
+        return "id", "row numbers"
     if _POSTAL & {*parts}:
         return "text", "a postal code or phone number"
     if names_an_id(name) and not (few and parts[-1] != "id"):

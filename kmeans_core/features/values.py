@@ -51,14 +51,19 @@ class Levels:
 
 
 def keys_of(texts: "pd.Index[str]") -> "pd.Index[str]":
-    return texts.str.lower().str.replace(r"\s+", " ", regex=True).str.strip()
+    keys = texts.str.lower().str.strip()
+    spaced = not keys.str.isalnum().all() and keys.str.contains(r"\s").any()
+    return keys.str.replace(r"\s+", " ", regex=True) if spaced else keys
 
 
 def levels(table: Table, column: str) -> Levels:
-    codes, distinct = table.frame[column].factorize()
+    codes, found = table.frame[column].factorize()
+    distinct = pd.Index(found)
     if table.kinds[column] != "text":
         labels = pd.Index(as_text(pa.chunked_array([distinct.to_numpy()])).to_pandas(), dtype="str")
         return Levels(codes, labels, labels)
     merged, keys = keys_of(distinct).factorize()
+    if len(keys) == len(distinct):
+        return Levels(codes, pd.Index(keys), distinct)
     first = np.unique(merged, return_index=True)[1]
-    return Levels(np.append(merged, -1)[codes], keys, distinct[first])
+    return Levels(np.append(merged, -1)[codes], pd.Index(keys), distinct.take(first))

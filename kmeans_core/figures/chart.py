@@ -25,7 +25,8 @@ def safe(text: str) -> str:
 
 def wrapped(text: str, width: int = 24, lines: int = 2) -> str:
     """Safe text on a few short lines."""
-    parts = textwrap.wrap(text, width)
+    # A name with underscores may break after one.
+    parts = [line.replace("_ ", "_") for line in textwrap.wrap(text.replace("_", "_ "), width)]
     return "<br>".join(map(safe, parts[:lines])) + "…" * (len(parts) > lines)
 
 
@@ -35,7 +36,8 @@ def translucent(color: str, opacity: float) -> str:
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:
-    return {"title": {"text": safe(title)}, "automargin": True, "zeroline": False, **more}
+    sizes = {"title": {"text": safe(title), "font": {"size": 15}}, "tickfont": {"size": 14}}
+    return sizes | {"automargin": True, "zeroline": False, **more}
 
 
 def named_axis(labels: Sequence[str], width: int = 24, **more: Any) -> dict[str, Any]:
@@ -49,8 +51,8 @@ def rows_axis(labels: Sequence[str]) -> dict[str, Any]:
     return named_axis(labels, range=[len(labels) - 0.5, -0.5])
 
 
-def height_for(rows: int) -> int:
-    return min(110 + 40 * rows, 1400)
+def height_for(rows: float) -> int:
+    return int(min(70 + 40 * rows, 1400))
 
 
 def figure(traces: Sequence[dict[str, Any]], height: int = 340, **layout: Any) -> go.Figure:
@@ -65,6 +67,7 @@ def figure(traces: Sequence[dict[str, Any]], height: int = 340, **layout: Any) -
             "y": 1,
             "yanchor": "bottom",
             "itemsizing": "constant",
+            "font": {"size": 14},
         },
         "hovermode": "closest",
         "separators": ".,",
@@ -75,6 +78,18 @@ def figure(traces: Sequence[dict[str, Any]], height: int = 340, **layout: Any) -
 def bars(labels: Sequence[str], series: Sequence[dict[str, Any]], **layout: Any) -> go.Figure:
     """Horizontal bars, one row for each label."""
     common = {"type": "bar", "orientation": "h", "y": [*range(len(labels))], "hoverinfo": "skip"}
-    traces = [common | {"cliponaxis": False, "textposition": "auto"} | each for each in series]
-    shared = {"yaxis": rows_axis(labels), "xaxis": {"visible": False, "fixedrange": True}}
-    return figure(traces, height_for(len(labels)), showlegend=len(series) > 1, **shared | layout)
+    style = {"cliponaxis": False, "textposition": "outside", "constraintext": "none"}
+    traces = [common | style | each for each in series]
+    values = [value for each in series for value in each["x"]]
+    room = [min(0, 1.4 * min(values)), 1.45 * max(values)]  # for the text beside the longest bar
+    shared = {
+        "yaxis": rows_axis(labels),
+        "xaxis": {"visible": False, "fixedrange": True, "range": room},
+        "margin": {"l": 10, "r": 30, "t": 24, "b": 10},
+    }
+    return figure(
+        traces,
+        height_for(len(labels) * (1.15 if len(series) > 1 else 1)),
+        showlegend=len(series) > 1,
+        **shared | layout,
+    )

@@ -61,7 +61,7 @@ def elbow(sweep: Sweep, chosen: int) -> Chart:
 
 
 def _peak(sweep: Sweep, score: str, name: str, chosen: int, note: str) -> Chart:
-    best = int(sweep.scores[score].idxmax())
+    best = int(sweep.scores.index[int(sweep.scores[score].argmax())])
     curve = _curve(sweep, score, name[0].upper() + name[1:], chosen, best, "highest")
     return Chart(f"The {name} is highest at k = {best}", curve, note)
 
@@ -128,24 +128,29 @@ def silhouette_plot(scored: Silhouettes) -> Chart:
     )
 
 
-def flow_figure(stages: Sequence[Sequence[str]], counts: Sequence[Ints], height: int) -> go.Figure:
-    """Rows flowing between groups. counts[i] is (groups of stage i, groups of stage i + 1)."""
-    starts = np.cumsum([0, *map(len, stages)])
+def flow_figure(
+    labels: Sequence[Sequence[str]],
+    shades: Sequence[Sequence[str]],
+    counts: Sequence[Ints],
+    height: int,
+) -> go.Figure:
+    """Rows flowing from stage to stage. counts[i] is (groups of stage i, groups of stage i + 1)."""
+    starts = np.cumsum([0, *map(len, labels)])
     links = [
-        (starts[i] + a, starts[i + 1] + b, int(table[a, b]), translucent(color(b), 0.3))
+        (starts[i] + a, starts[i + 1] + b, int(table[a, b]), translucent(shades[i + 1][b], 0.3))
         for i, table in enumerate(counts)
         for a, b in np.argwhere(table)
     ]
-    source, target, value, shades = zip(*links, strict=True)
+    source, target, value, bands = zip(*links, strict=True)
     node = {
-        "label": [safe(label) for stage in stages for label in stage],
-        "color": [color(place) for stage in stages for place in range(len(stage))],
+        "label": [safe(label) for stage in labels for label in stage],
+        "color": [shade for stage in shades for shade in stage],
         "pad": 10,
         "thickness": 14,
         "line": {"width": 0},
         "hovertemplate": "%{value:,} rows<extra></extra>",
     }
-    link = {"source": source, "target": target, "value": value, "color": shades}
+    link = {"source": source, "target": target, "value": value, "color": bands}
     link |= {"hovertemplate": node["hovertemplate"]}
     trace = {
         "type": "sankey",
@@ -157,14 +162,23 @@ def flow_figure(stages: Sequence[Sequence[str]], counts: Sequence[Ints], height:
 
 
 def splits(sweep: Sweep, chosen: int) -> Chart:
-    """How the clusters divide as k grows, around the chosen k."""
+    """How the clusters divide as k grows. Colors are those of the chosen k's clusters."""
     ks = [k for k in sweep.fits if k <= max(chosen + 2, 6)][-7:]
-    labels = {k: sweep.fits[k].labels for k in ks}
-    counts = [
-        np.bincount(labels[a] * b + labels[b], minlength=a * b).reshape(a, b)
-        for a, b in pairwise(ks)
-    ]
-    drawing = flow_figure([[""] * k for k in ks], counts, 360)
+
+    def shared(a: int, b: int) -> Ints:
+        both = sweep.fits[a].labels * b + sweep.fits[b].labels
+        return np.bincount(both, minlength=a * b).reshape(a, b)
+
+    def shades(k: int) -> list[str]:
+        if chosen not in sweep.fits:
+            return [GRAY] * k
+        return [
+            color(row.argmax()) if row.max() > 0.75 * row.sum() else GRAY
+            for row in shared(k, chosen)
+        ]
+
+    counts = [shared(a, b) for a, b in pairwise(ks)]
+    drawing = flow_figure([[""] * k for k in ks], [*map(shades, ks)], counts, 340)
     for place, k in enumerate(ks):
         text = f"<b>k = {k}</b>" if k == chosen else f"k = {k}"
         x = place / (len(ks) - 1)

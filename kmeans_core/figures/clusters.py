@@ -62,7 +62,7 @@ def sizes(story: Story) -> Chart:
     cards = story.cards
     series = {
         "x": [card.size for card in cards],
-        "text": [f"{card.size:,} ({percent(card.share)})" for card in cards],
+        "text": [percent(card.share) for card in cards],
         "marker": {"color": [*map(color, range(story.k))]},
     }
     title = (
@@ -87,13 +87,16 @@ def two_shares(
     return Chart(title, bars(names, series))
 
 
-def share_of_total(story: Story, column: str, rows: str = "rows") -> Chart:
+def share_of_total(story: Story, column: str, rows: str = "rows", total: str = "") -> Chart:
     of_rows = np.array([card.share for card in story.cards])
     of_total = columns.share_of_total(story.clustering, column)
-    top = int(np.argmax(of_total - of_rows))
-    title = f"“{story.names[top]}” has {percent(of_rows[top])} of {rows} and {percent(of_total[top])} of {column}"
+    top, total = int(np.argmax(of_total - of_rows)), total or column
+    title = (
+        f"“{story.names[top]}”: {percent(of_rows[top])} of {rows}, "
+        f"{percent(of_total[top])} of {total}"
+    )
     return two_shares(
-        title, story.titles, (f"Share of {rows}", of_rows), (f"Share of {column}", of_total)
+        title, story.titles, (f"Share of {rows}", of_rows), (f"Share of {total}", of_total)
     )
 
 
@@ -203,8 +206,9 @@ def pulls(story: Story, why: Why) -> Chart:
 
 def changes(old: Pinned, new: Pinned, flows: Flows) -> Chart:
     stages = [[*old.names, "Left out"], [*new.names, "Left out"]]
+    shades = [[*map(color, range(len(stage) - 1)), GRAY] for stage in stages]
     return Chart(
         f"{percent(flows.share_kept).capitalize()} of rows stay together; {len(flows.moved):,} move",
-        flow_figure(stages, [flows.counts], height_for(max(flows.counts.shape)) + 60),
+        flow_figure(stages, shades, [flows.counts], height_for(max(flows.counts.shape)) + 60),
         f"Left, pinned: {old.about}. Right, now: {new.about}.",
     )

@@ -8,6 +8,7 @@ import numpy as np
 
 from kmeans_core.arrays import Floats, Ints
 from kmeans_core.engine.sampling import within_clusters
+from kmeans_core.explain.profile import cluster_means
 from kmeans_core.explain.rows import rows_frame
 from kmeans_core.explain.story import Story
 from kmeans_core.explain.view import View
@@ -25,7 +26,7 @@ _MARKERS_3D = ("circle", "square", "diamond", "cross")
 def axis_in_units(title: str, feature: NumberFeature | None, scaled: Floats) -> dict[str, Any]:
     """An axis of scaled values, marked in the file's units."""
     if feature is None:
-        return axis(title, showticklabels=bool(title))
+        return axis(title, visible=bool(title))
     low, high = feature.unscaled(np.array([scaled.min(), scaled.max()]))
     if feature.log_scale:
         top = np.ceil(np.log10(max(abs(low), abs(high), feature.log_scale)))
@@ -111,10 +112,11 @@ def _layout(view: View, places: Floats) -> dict[str, Any]:
     }
 
 
-def _centers(story: Story, view: View) -> Floats:
-    clustering = story.clustering
-    lengthen = clustering.study.points.typical_length(clustering.prepared.X)
-    return view.project(clustering.centroids * lengthen)
+def _centers(story: Story, view: View, places: Floats, labels: Ints) -> Floats:
+    """A cosine centroid is only a direction, so it is drawn in the middle of its rows."""
+    if story.clustering.study.points.metric == "cosine":
+        return np.column_stack([cluster_means(values, labels, story.k) for values in places.T])
+    return view.project(story.clustering.centroids)
 
 
 def cluster_map(
@@ -151,14 +153,14 @@ def cluster_map(
                 "showlegend": False,
             }
         )
-    traces.append(centroid_trace(_centers(story, view)))
+    traces.append(centroid_trace(_centers(story, view, places, labels)))
     notes = ["Numbered circles are the centroids.", view.note]
     if len(lines) < len(prepared.X):
         notes.append(f"It draws {len(lines):,} of {len(prepared.X):,} rows, with every cluster in.")
     if flagged := int(prepared.encoded.flagged.sum()):
         notes.append(f"Not drawn: {count(flagged, 'flagged row')}.")
     drawing = figure(
-        traces, 500 if legend else 420, showlegend=legend and story.k <= 20, **_layout(view, places)
+        traces, 500 if legend else 380, showlegend=legend and story.k <= 20, **_layout(view, places)
     )
     return Chart(f"Where the {story.k} clusters lie", drawing, " ".join(filter(None, notes)))
 
@@ -193,7 +195,7 @@ def outline_map(story: Story, view: View) -> Chart:
                 **style,
             }
         )
-    traces.append(centroid_trace(_centers(story, view)))
+    traces.append(centroid_trace(_centers(story, view, places, labels)))
     drawing = figure(traces, 460, showlegend=story.k <= 20, **_layout(view, np.vstack(outlines)))
     note = f"Each ellipse covers the bulk of a cluster's rows. {view.note}"
     return Chart(f"Where the {story.k} clusters lie", drawing, note.strip())

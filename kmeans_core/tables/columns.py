@@ -19,13 +19,14 @@ from kmeans_core.arrays import Ints, Mask
 from kmeans_core.notices import Notice, count, listing, quoted
 from kmeans_core.parallel import each
 from kmeans_core.tables.blanks import SPACES, blank_values, clean_text, is_blank
-from kmeans_core.tables.dates import Dates, looks_like_date, parse_dates
+from kmeans_core.tables.dates import SERIAL, Dates, looks_like_date, parse_dates
 from kmeans_core.tables.names import names_an_id, words
 from kmeans_core.tables.numbers import PLAIN, decimal_votes, looks_numeric, parse_numbers, readable
 from kmeans_core.tables.table import DateOrder, Decimal, Kind, ReadOptions
 
 _SAMPLE = 300
 _MOSTLY = 0.75  # of a column's cells must be numbers, or dates, for the rest to be strays
+_DATE_WORDS = {"date", "datum", "fecha", "dt", "dob"}
 _Choice = TypeVar("_Choice")
 
 
@@ -41,7 +42,12 @@ class _Column:
 
     @property
     def trimmed(self) -> pa.Array:
-        return pc.utf8_trim(self.cells, SPACES).combine_chunks()
+        cells = pc.utf8_trim(self.cells, SPACES).combine_chunks()
+        wide = (
+            not pc.all(pc.string_is_ascii(cells)).as_py()
+            and pc.any(pc.match_substring_regex(cells, "[０-９]")).as_py()
+        )
+        return pc.utf8_normalize(cells, "NFKC") if wide else cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,10 +115,11 @@ def _kind(column: _Column) -> Kind:
     numbers = [cell for cell in sample if looks_numeric(cell)]
     if len(numbers) < needed:
         return "date" if sum(map(looks_like_date, sample)) >= needed else "text"
-    if not is_id and all(map(looks_like_date, numbers)):  # 20260325
-        named = {"date", "day", "datum", "fecha", "dt", "dob"} & {*words(column.name)}
-        if named or len(set(numbers)) >= 20:
-            return "date"
+    named = not is_id and {*words(column.name)[-1:], *words(column.name)[:1]} & _DATE_WORDS
+    if not is_id and all(map(looks_like_date, numbers)) and (named or len(set(numbers)) >= 20):
+        return "date"  # 20260325
+    if named and all(re.match(SERIAL, cell) for cell in numbers) and "to" not in words(column.name):
+        return "date"  # 46106, a spreadsheet's own count of days
     if all(cell.isdecimal() for cell in numbers):
         is_code = is_id or "code" in words(column.name)
         if is_code and len(numbers) < len(sample):
@@ -185,7 +192,7 @@ def _numbers(column: _Column, decimal: Decimal, native: bool) -> tuple[Any, Ints
 def _strays(column: _Column, unread: Mask) -> Ints:
     rows = np.flatnonzero(unread)
     blank = blank_values(pc.utf8_trim(column.cells.take(rows), SPACES))
-    return rows[~blank.to_numpy()]
+    return np.compress(~blank.to_numpy(), rows)
 
 
 def _text(column: _Column) -> Any:

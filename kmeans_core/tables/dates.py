@@ -41,6 +41,8 @@ _FORMS = [
         "(?P<year>(?:19|20)[0-9]{2})(?P<month>[01][0-9])(?P<day>[0-3][0-9])",
     )
 ]
+SERIAL = r"^[1-5][0-9]{4}(\.[0-9]+)?$"
+DAY_ZERO = np.datetime64("1899-12-30")  # of spreadsheets
 _COMPILED = [re.compile(form) for form in _FORMS]
 
 
@@ -92,6 +94,9 @@ def parse_dates(trimmed: pa.Array) -> Dates:
             both[:, unread[matched]] = _stamps(fields)
             dotted |= "mark" in fields and pc.all(pc.equal(fields["mark"], ".")).as_py()
             unread = unread[~matched]
+    serial = unread[pc.match_substring_regex(spellings.take(unread), SERIAL).to_numpy(False)]
+    days = pc.cast(spellings.take(serial), pa.float64()).to_numpy()
+    both[:, serial] = DAY_ZERO + np.rint(days * 86_400).astype("timedelta64[s]")
     return Dates(both[0, places], both[1, places], dotted)
 
 

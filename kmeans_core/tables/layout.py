@@ -1,10 +1,8 @@
 """Where the table is in a Grid: its header, its rows, and the titles and notes around it."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from functools import reduce
-from itertools import accumulate, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -12,17 +10,14 @@ import pyarrow.compute as pc
 
 from kmeans_core.arrays import Ints, Mask
 from kmeans_core.notices import InputError, Notice, count, rows_text
-from kmeans_core.tables.blanks import SPACES, is_blank
-from kmeans_core.tables.dates import looks_like_date
+from kmeans_core.tables.blanks import SPACES
 from kmeans_core.tables.grid import Grid, Row
-from kmeans_core.tables.numbers import looks_numeric
+from kmeans_core.tables.header import Head, column_names
 
-_HEAD = 150
 _TAIL = 100
-_RUN = 5  # this many rows of values in a row are the table, not part of a title block
-_COLUMNS_JUDGED = 80
-_NOT_A_NAME = re.compile(r"[A-Z]+[-_]?\d+|[(\[].*[)\]]")  # a code, or a unit
-_NOTE = re.compile(r"(?i)[*#†©]|(sources?|notes?|footnotes?|quelle|generated|exported|end of)\b")
+_NOTE = re.compile(
+    r"(?i)[*#†©`](?!\d+$)|(sources?|notes?|footnotes?|quelle|generated|exported|end of)\b"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,99 +30,89 @@ class Layout:
     notices: tuple[Notice, ...]
 
 
-def _is_value(cell: str) -> bool:
-    return looks_numeric(cell) or looks_like_date(cell)
+def find_layout(grid: Grid, header_row: int | None, aligned: bool) -> Layout:
+    empty = _empty_lines(grid.cells)
+    if empty.all():
+        raise InputError("This file has no cells with anything in them. Check that it was saved.")
+    head = Head(grid)
+    line, names, first = _header(grid, head, header_row)
+    kept, notices = _body(grid, head, empty, names, line, first)
+    solid = len(kept) == kept[-1] - kept[0] + 1
+    cells = grid.cells.slice(kept[0], len(kept)) if solid else grid.cells.take(kept)
+
+    broken = np.zeros(len(kept), bool)
+    if grid.lengths is not None:
+        header_length = int(grid.lengths[line]) if line >= 0 else 0
+        names, broken = _line_up(names, cells, grid.lengths[kept], header_length, aligned)
+    if broken.any():
+        text = (
+            f"The cells of {rows_text(kept[broken] + 1)} do not line up with the columns, perhaps "
+            "because of a separator inside a value. They count as blank until the file is mended."
+        )
+        notices.append(Notice("broken_rows", text))
+
+    used = [j for j, name in enumerate(names) if name or not _empty_lines(cells.select([j])).all()]
+    if dropped := len(names) - len(used):
+        notices.append(Notice("skipped_columns", f"Skipped {count(dropped, 'empty column')}."))
+    return Layout(
+        line + 1, [names[j] for j in used], cells.select(used), kept + 1, broken, tuple(notices)
+    )
 
 
-class _Head:
-    """The first lines of a grid, judged by which columns hold values further down."""
-
-    def __init__(self, grid: Grid) -> None:
-        self.rows = grid.rows(0, _HEAD)
-        self.lines = [line for line, row in enumerate(self.rows) if any(row)]
-        body = [self.rows[line] for line in self.lines[len(self.lines) // 3 :]]
-        if len(self.lines) <= 3:
-            body = [self.rows[line] for line in self.lines[-1:]]
-        columns = [
-            [cell for cell in cells if not is_blank(cell)] for cells in zip(*body, strict=True)
-        ]
-        self.used = [j for j, cells in enumerate(columns) if cells]
-        judged = self.used[:: 1 + len(self.used) // _COLUMNS_JUDGED]
-        self.valued = [j for j in judged if np.mean([*map(_is_value, columns[j])]) > 0.6]
-        self.typical = float(np.median([sum(map(bool, row)) for row in body] or [0]))
-
-    def values(self, row: Row) -> int:
-        return sum(_is_value(row[j]) for j in self.valued)
-
-    def words(self, row: Row) -> int:
-        return sum(not is_blank(row[j]) and not _is_value(row[j]) for j in self.valued)
-
-    def is_wide(self, row: Row) -> bool:
-        filled = sum(map(bool, row))
-        return filled >= self.typical / 2 and (filled > 1 or self.typical < 2 or not row[0])
-
-    def is_header(self, line: int) -> bool:
-        row = self.rows[line]
-        if not self.is_wide(row) or (
-            len(row) > 1 and row[0].startswith("# ") and not self.words(row)
-        ):
-            return False
-        return self.words(row) > self.values(row) or self._counts_up(line)
-
-    def _counts_up(self, line: int) -> bool:
-        """Years, months or 0, 1, 2 as names, above rows that are nothing like that."""
-
-        def rises(row: Row) -> bool:
-            cells = [row[j] for j in self.valued if _is_value(row[j])]
-            if len(cells) > 1 and all(map(looks_like_date, cells)):
-                return len(set(cells)) == len(cells)
-            if len(cells) < 2 or not all(cell.isdecimal() for cell in cells):
-                return False
-            numbers = [*map(int, cells)]
-            years = numbers[0] >= 1800 and numbers[-1] <= 2200
-            if years and all(a < b for a, b in pairwise(numbers)):
-                return True
-            first = 0 if len(row) == len(self.valued) else numbers[0]
-            return len(cells) > 2 and first <= 1 and numbers == [*range(first, first + len(cells))]
-
-        below = [self.rows[later] for later in self.lines if later > line][:20]
-        return rises(self.rows[line]) and bool(below) and not any(map(rises, below))
-
-    def header_lines(self) -> list[int]:
-        """The line or lines of names that stand above the first real run of values."""
-        if not self.valued:
-            return [line for line in self.lines if self.is_wide(self.rows[line])][:1]
-        blocks: list[tuple[list[int], list[int]]] = [([], [])]  # header lines, lines of values
-        for line in self.lines:
-            header, values = blocks[-1]
-            if self.is_header(line):
-                if values or not header or line > header[-1] + 1:
-                    blocks.append(([], []))
-                blocks[-1][0].append(line)
-            elif self.values(self.rows[line]) and self.is_wide(self.rows[line]):
-                values.append(line)
-                if len(values) >= (_RUN if header else 2 * _RUN):
-                    return header
-        return max(reversed(blocks), key=lambda block: len(block[1]) + bool(block[0]))[0]
+def _header(grid: Grid, head: Head, header_row: int | None) -> tuple[int, Row, int]:
+    """The header's line (-1 for none), its names, and the line at which the rows may begin."""
+    no_names = [""] * grid.cells.num_columns
+    if header_row is None:
+        if lines := head.header_lines():
+            return *column_names(head, lines), lines[-1] + 1
+        return -1, no_names, next((i for i in head.lines if head.is_wide(head.rows[i])), 0)
+    if not 0 <= header_row < len(grid):
+        raise InputError(
+            f"The header cannot be on row {header_row}: no rows would be left below it."
+        )
+    if header_row == 0:
+        return -1, no_names, 0
+    lines = head.header_lines()
+    if header_row - 1 not in lines:
+        return header_row - 1, grid.rows(header_row - 1, 1)[0], header_row
+    line, names = column_names(head, lines)
+    return (
+        header_row - 1,
+        names if line == header_row - 1 else head.rows[header_row - 1],
+        lines[-1] + 1,
+    )
 
 
-def _names(head: _Head, lines: list[int]) -> tuple[int, Row]:
-    """Of several header lines, the one that names the columns, completed from the others."""
+def _body(
+    grid: Grid, head: Head, empty: Mask, names: Row, line: int, first: int
+) -> tuple[Ints, list[Notice]]:
+    """The lines that are rows of the table, and a notice for each kind of line that is not."""
+    end = _footer_start(grid, head, first)
+    keep = ~empty
+    keep[:first] = keep[end:] = False
+    repeats = _repeats_of(grid.cells, names if head.valued else [])
+    repeats = repeats[keep[repeats]]
+    keep[repeats] = False
+    if not keep.any():
+        raise InputError("This file has a header but no rows under it. Add the rows and try again.")
+    kept = np.flatnonzero(keep)
 
-    def distinct_names(line: int) -> int:
-        return len({cell for cell in head.rows[line] if cell and not _NOT_A_NAME.fullmatch(cell)})
-
-    best = max(lines[::-1] if len(head.used) == 1 else lines, key=distinct_names)
-    names = head.rows[best]
-    if len(lines) > 1:
-        upper, lower = (head.rows[line] for line in lines[-2:])
-        groups = accumulate(upper, lambda left, cell: cell or left)  # Merged cells span columns.
-        if "" in upper[1:] and max(Counter(filter(None, lower)).values()) > 1:
-            joined = [f"{group} {cell}".strip() for group, cell in zip(groups, lower, strict=True)]
-            if len(set(joined)) == len(joined):
-                return lines[-1], joined
-        names = [name or a or b for name, a, b in zip(names, upper, lower, strict=True)]
-    return best, names
+    notices = [Notice("no_header", "There is no header row, so the columns are numbered.")] * (
+        line < 0
+    )
+    found = f"The header is on row {line + 1}. " * (line >= 0)
+    for skipped, what in (
+        (
+            np.setdiff1d(np.flatnonzero(~empty[:first]), [line]),
+            f"{found}Skipped as titles or units",
+        ),
+        (np.flatnonzero(~empty[end:]) + end, "Skipped as notes under the table"),
+        (repeats, "Skipped as a repeat of the header"),
+        (np.flatnonzero(empty[kept[0] : kept[-1]]) + kept[0], "Skipped as empty"),
+    ):
+        if len(skipped):
+            notices.append(Notice("skipped_rows", f"{what}: {rows_text(skipped + 1)}."))
+    return kept, notices
 
 
 def _empty_lines(cells: pa.Table) -> Mask:
@@ -144,34 +129,36 @@ def _empty_lines(cells: pa.Table) -> Mask:
     return mask
 
 
-def _footer_start(grid: Grid, head: _Head, first: int) -> int:
-    """The line at which the notes under the table begin."""
+def _footer_start(grid: Grid, head: Head, first: int) -> int:
+    """The line at which the notes under the table begin.
+
+    A last row with only an ID in it is still a row. A note stands after a gap, opens like a
+    note, or is prose where the table has values.
+    """
     top = max(first + 1, len(grid) - _TAIL)
-    tail, start = grid.rows(top, _TAIL), len(grid)
-    for i in reversed(range(len(tail))):
-        filled = [cell for cell in tail[i] if cell]
+    tail, start = grid.rows(top - 1, _TAIL + 1), len(grid)
+    for i in range(len(tail) - 1, 0, -1):
+        row, filled = tail[i], [cell for cell in tail[i] if cell]
         if not filled:
             continue
         prose = any(
             len(cell) > 40 or len(cell.split()) > 3 or cell.endswith(":") for cell in filled
         )
-        if len(filled) > max(head.typical / 2, 1) and not _NOTE.match(filled[0]):
-            if head.values(tail[i]) or not head.words(tail[i]):
-                break
-        elif (
-            head.values(tail[i]) > (prose and len(filled) > 1)
-            or (not head.valued
-            and head.typical < 2)
-        ):
+        opens_like_a_note, sparse = (
+            bool(_NOTE.match(filled[0])),
+            len(filled) <= max(head.typical / 2, 1),
+        )
+        if head.valued:
+            is_row = head.values(row) > (sparse and prose) or not (
+                sparse or opens_like_a_note or head.words(row)
+            )
+        else:
+            is_row = not sparse or head.typical < 2
+        if is_row:
             break
-        after_gap = i > 0 and not any(tail[i - 1])
-        if (
-            after_gap
-            or _NOTE.match(filled[0])
-            or (prose and head.words(tail[i]))
-            or (prose and len(filled) == 1 and filled[0].endswith("."))
-        ):
-            start = top + i
+        sentence = prose and (head.words(row) or (len(filled) == 1 and filled[0].endswith(".")))
+        if opens_like_a_note or sentence or not any(tail[i - 1]):
+            start = top - 1 + i
     return start
 
 
@@ -184,97 +171,14 @@ def _repeats_of(cells: pa.Table, header: Row) -> Ints:
     return np.flatnonzero(same.fill_null(False).to_numpy())
 
 
-def find_layout(grid: Grid, header_row: int | None, aligned: bool) -> Layout:
-    empty = _empty_lines(grid.cells)
-    if empty.all():
-        raise InputError("This file has no cells with anything in them. Check that it was saved.")
-    if header_row is not None and not 0 <= header_row < len(grid):
-        raise InputError(
-            f"The header cannot be on row {header_row}: no rows would be left below it."
-        )
-    head = _Head(grid)
-    notices = []
-    if header_row is None:
-        lines = head.header_lines()
-    else:
-        lines = [header_row - 1] if header_row else []
-    if not lines:
-        line, names = -1, [""] * grid.cells.num_columns
-        first = (
-            next((i for i in head.lines if head.is_wide(head.rows[i])), 0)
-            if header_row is None
-            else 0
-        )
-        notices.append(Notice("no_header", "There is no header row, so the columns are numbered."))
-    else:
-        line, names = (
-            _names(head, lines) if len(lines) > 1 else (lines[0], grid.rows(lines[0], 1)[0])
-        )
-        first = lines[-1] + 1
-        if header_row and first < len(head.rows) and head.valued and head.is_header(first):
-            first += 1  # the units under a header that the user picked
-
-    keep = ~empty
-    keep[:first] = False
-    end = _footer_start(grid, head, first)
-    keep[end:] = False
-    repeats = _repeats_of(grid.cells, names)
-    repeats = repeats[keep[repeats]] if head.valued else repeats[:0]
-    keep[repeats] = False
-    if not keep.any():
-        raise InputError("This file has a header but no rows under it. Add the rows and try again.")
-
-    kept = np.flatnonzero(keep)
-    above = [i + 1 for i in np.flatnonzero(~empty[:first]) if i != line]
-    gaps = np.flatnonzero(empty[kept[0] : kept[-1]]) + kept[0]
-    for skipped, what in (
-        (
-            above,
-            f"The header is on row {line + 1}. Skipped as titles or units"
-            if lines
-            else "Skipped as titles",
-        ),
-        (np.flatnonzero(~empty[end:]) + end + 1, "Skipped as notes under the table"),
-        (repeats + 1, "Skipped as a repeat of the header"),
-        (gaps + 1, "Skipped as empty"),
-    ):
-        if len(skipped):
-            notices.append(Notice("skipped_rows", f"{what}: {rows_text(skipped)}."))
-
-    solid = len(kept) == kept[-1] - kept[0] + 1
-    cells = grid.cells.slice(kept[0], len(kept)) if solid else grid.cells.filter(keep)
-    broken = np.zeros(len(kept), bool)
-    if grid.lengths is not None:
-        names, broken = _line_up(
-            names, cells, grid.lengths[kept], grid.lengths[line] if lines else None, aligned
-        )
-    if broken.any():
-        text = (
-            f"The cells of {rows_text(kept[broken] + 1)} do not line up with the columns, perhaps "
-            "because of a separator inside a value. They count as blank until the file is mended."
-        )
-        notices.append(Notice("broken_rows", text))
-
-    used = [
-        j
-        for j, column in enumerate(cells.columns)
-        if names[j] or not _empty_lines(cells.select([j])).all()
-    ]
-    if dropped := len(names) - len(used):
-        notices.append(Notice("skipped_columns", f"Skipped {count(dropped, 'empty column')}."))
-    return Layout(
-        line + 1, [names[j] for j in used], cells.select(used), kept + 1, broken, tuple(notices)
-    )
-
-
 def _line_up(
-    names: Row, cells: pa.Table, lengths: Ints, header_length: int | None, aligned: bool
+    names: Row, cells: pa.Table, lengths: Ints, header_length: int, aligned: bool
 ) -> tuple[Row, Mask]:
     """Match the header to rows of uneven length, and find the rows that cannot be matched."""
     usual = int(np.bincount(lengths).argmax())
     if header_length == usual - 1 and cells.column(usual - 1).null_count < cells.num_rows / 2:
         names, header_length = ["", *names[:-1]], usual  # R gives its row names no header cell.
-    width = max(header_length or 0, usual)
+    width = max(header_length, usual)
     spills = (
         ~_empty_lines(cells.select(range(width, cells.num_columns)))
         if width < cells.num_columns

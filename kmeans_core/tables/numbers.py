@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -40,7 +41,7 @@ ANY_NUMBER = f"{_PATTERNS['.']}|{_PATTERNS[',']}"
 
 
 def looks_numeric(cell: str) -> bool:
-    cell = cell.strip()
+    cell = cell.strip() if cell.isascii() else normalize("NFKC", cell).strip()
     return bool(_POINT.match(cell) or _COMMA.match(cell))
 
 

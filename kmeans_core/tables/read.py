@@ -59,7 +59,8 @@ def read_with(
     if name is None:
         path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "table")
         name = Path(str(path)).name
-    notices, sheets = [], ()
+    notices = []
+    sheets: tuple[str, ...] = ()
     if data.startswith(b"PAR1"):
         return replace(_from_arrow(_read_parquet(data), options, usual), name=name)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):

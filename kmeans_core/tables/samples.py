@@ -21,7 +21,8 @@ def _customers() -> pd.DataFrame:
         (50, (23, 3), (27_000, 5_000), (76, 8)),
         (40, (66, 5), (29_000, 5_500), (20, 7)),
     ]
-    rows = np.vstack([rng.normal(*np.transpose(shape), (size, 3)) for size, *shape in kinds])
+    shapes = np.repeat([shape for _, *shape in kinds], [kind[0] for kind in kinds], axis=0)
+    rows = rng.normal(shapes[..., 0], shapes[..., 1])
     age, income, spending = rng.permutation(rows).T
     return pd.DataFrame(
         {
@@ -63,6 +64,25 @@ def _blobs() -> pd.DataFrame:
     return pd.DataFrame(points.round(2), columns=["x", "y"])
 
 
+def _orders() -> pd.DataFrame:
+    rng = np.random.default_rng(1)
+    # customers; orders each; the days before the end in which they bought; a usual order's value
+    kinds = [(70, 16, 0, 365, 95), (150, 4, 0, 365, 45), (90, 7, 190, 540, 80), (190, 0.15, 150, 540, 25), (100, 0.15, 0, 30, 30)]  # fmt: skip
+    buyers = rng.permutation([kind for size, *kind in kinds for _ in range(size)])
+    who = np.repeat(np.arange(len(buyers)), 1 + rng.poisson(buyers[:, 0]))
+    _, latest, earliest, value = buyers[who].T
+    days = rng.integers(latest.astype(int), earliest.astype(int))
+    refund = np.where((rng.random(len(who)) < 0.03) & (buyers[who, 0] > 1), -0.5, 1)
+    orders = pd.DataFrame(
+        {
+            "date": np.datetime64("2026-06-30") - days,
+            "customer": [f"C{number + 1:03}" for number in who],
+            "amount": (value * rng.lognormal(0, 0.35, len(who)) * refund).round(2),
+        }
+    ).sort_values("date", kind="stable", ignore_index=True)
+    return orders.assign(order=[f"A{number + 10_001}" for number in orders.index])
+
+
 @dataclass(frozen=True)
 class Sample:
     about: str
@@ -75,6 +95,7 @@ SAMPLES = {
     "Wine": Sample("178 wines and their chemistry (M. Forina and others, UCI).", _wine),
     "Countries": Sample("142 countries in 2007, from Gapminder.", _countries),
     "Blobs": Sample("400 generated points in four round groups.", _blobs),
+    "Orders": Sample("Made-up purchases by 600 customers, one line each.", _orders),
 }
 
 

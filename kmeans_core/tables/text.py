@@ -50,6 +50,8 @@ csv.field_size_limit(MAX_BYTES)
 
 def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8, and the encoding that it was in."""
+    if not data:
+        return data, "utf-8"
     if encoding is None:
         found = chardet.detect(
             data, max_bytes=len(data), include_encodings=["ascii", *ENCODINGS], compat_names=False
@@ -68,6 +70,9 @@ def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 def read_text(data: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions]:
     data, encoding = decode(data, options.encoding)
+    data = data.replace(b"\0", b"")  # Some exports pad with it, and it means nothing.
+    if b'"kmeans-explorer-model"' in data[:100]:
+        raise InputError("This is a saved model, not a table. Open it on the New rows page.")
     if _MARKUP.match(data):
         raise InputError(NOT_A_TABLE)
     separator = options.separator

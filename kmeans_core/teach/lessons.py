@@ -26,7 +26,7 @@ DOZEN = Setup(
     points=((1, 2), (2, 1), (2, 3), (3, 2), (7, 1), (8, 2), (9, 1), (8, 4), (4, 7), (5, 9), (6, 8), (5, 6)),
     k=3,
     start="hand",
-    placed=((1, 2), (3, 2), (8, 4)),
+    placed=((1, 5), (4, 1), (2, 9)),
 )  # fmt: skip
 UNITS = {"dollars": 1, "thousands": 1e3, "millions": 1e6}
 

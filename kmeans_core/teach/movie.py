@@ -92,9 +92,10 @@ def _ruler(axis: Axis) -> Ruler:
 
 def _box(places: Floats) -> Box:
     low, high = places.min(axis=0), places.max(axis=0)
-    size = np.where(high > low, high - low, (high - low).max() or 1)
+    room = 0.62 if len(places) <= 30 else 0.56  # A few rows are drawn with their names.
+    reach = room * np.where(high > low, high - low, (high - low).max() or 1)
     middle = (low + high) / 2
-    (left, bottom), (right, top) = (middle - 0.56 * size).tolist(), (middle + 0.56 * size).tolist()
+    (left, bottom), (right, top) = (middle - reach).tolist(), (middle + reach).tolist()
     return left, right, bottom, top
 
 

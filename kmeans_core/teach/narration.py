@@ -57,7 +57,7 @@ def step_sentence(show: Show, index: int) -> str:
     elif len(step.changed):
         text = f"{count(len(step.changed), 'row')} moved to a nearer centroid. {_change(before.inertia, step.inertia)}"
     else:
-        text = f"No row changed cluster. {_change(before.inertia, step.inertia)}"
+        text = "Every row is already with its nearest centroid."
     if len(empty := np.flatnonzero(step.sizes == 0) + 1):
         text += f" Centroid {listing(empty)} got no rows."
     return text
@@ -83,6 +83,8 @@ def _move(show: Show, step: Step, before: Step) -> str:
     moved = int((np.abs(step.centroids - before.centroids) > 1e-12).any(axis=1).sum())
     middle = "median" if show.method.medians else "mean"
     who = "Each centroid" if moved == show.k else f"{moved} of the {show.k} centroids"
+    if moved == 1 < show.k:
+        who = f"Centroid {np.abs(step.centroids - before.centroids).sum(axis=1).argmax() + 1}"
     text = f"{who} moved to the {middle} of {'its' if moved in (1, show.k) else 'their'} rows."
     if step.visited is None and len(step.changed):
         text += (
@@ -117,7 +119,7 @@ def _visit(show: Show, step: Step, before: Step) -> str:
 
 def stop_sentence(show: Show) -> str:
     if show.stop_reason == "no_change":
-        return "Stopped: no row changed cluster, so nothing more can move."
+        return "Stopped: no row changed cluster."
     if show.stop_reason == "small_move":
         return "Stopped: the centroids have all but stopped moving."
     return f"Stopped: the limit of {count(show.method.stop.max_iter, 'iteration')} was reached."

@@ -118,7 +118,8 @@ def parse_points(text: str, most: int = MOST_POINTS) -> tuple[tuple[Place, ...],
     entries = [
         e.strip(" ,;\t") for e in re.split(r"\n|(?<=[)\]])", text) if e.strip(" ,;.\t\r)]{}")
     ]
-    points, names = [], []
+    points: list[Place] = []
+    names = []
     for entry in entries:
         name, values = re.fullmatch(r"(?s)([^\W\d]\w*)?[\s:=,;]*(.*)", entry).groups("")  # type: ignore[union-attr]
         values = values.strip("()[]{} \t\r")

@@ -48,7 +48,10 @@ class Stage:
 
     @cached_property
     def _length(self) -> float:
-        return self.points.typical_length(self.prepared.X)
+        """How far out to draw a centroid. For cosine, it is only a direction."""
+        if self.points.metric != "cosine":
+            return 1.0
+        return float(np.median(np.linalg.norm(self.prepared.X[self.drawn[:2_000]], axis=1))) or 1.0
 
     @property
     def is_scaled(self) -> bool:

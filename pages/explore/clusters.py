@@ -4,10 +4,11 @@ from functools import partial
 
 import streamlit as st
 
+from kmeans_core.figures import clusters as figures
 from pages.explore.parts import cluster_details, cluster_map
 from pages.shared.cards import show_cards
 from pages.shared.text import plain
-from pages.shared.widgets import heading, lead, next_page
+from pages.shared.widgets import heading, lead, next_page, show_chart
 from pages.shared.workspace import current_workspace
 
 workspace = current_workspace()
@@ -15,15 +16,17 @@ heading("Clusters", workspace)
 analysis = workspace.analysis()
 
 lead(analysis.headline)
-assessment = st.container()
+left, right = st.columns([3, 2], gap="large")
+with left:
+    cluster_map.show_map(workspace, analysis)
+with right:
+    show_chart(workspace.about(analysis, "sizes", lambda: figures.sizes(analysis)))
+    assessment = st.container()
 total = cluster_details.chosen_total(workspace, analysis)
 cards = workspace.about(analysis, ("cards", total), lambda: analysis.cards_with_total(total))
 add_stability = show_cards(analysis, cards, partial(workspace.rename, analysis))
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.caption("Click a name to change it.", width="content")
-    cluster_details.total_picker(workspace, analysis)
+cluster_details.total_picker(workspace, analysis)
 
-cluster_map.show_map(workspace, analysis)
 st.subheader("Averages, in the file's units", anchor=False)
 st.dataframe(analysis.means_in_words(60))
 

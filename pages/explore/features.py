@@ -47,7 +47,11 @@ with left:
     findings.show_findings(workspace, prepared)
 if prepared:
     with right:
-        show_chart(workspace.remembered("shares", lambda: figures.distance_shares(prepared.shares)))
+        show_chart(
+            workspace.remembered(
+                "shares", lambda: figures.distance_shares(workspace.prepared().shares)
+            )
+        )
 
 st.subheader("More settings", anchor=False)
 parts = {

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from kmeans_core.figures import choosing
-from kmeans_core.figures import lessons as figures
 from kmeans_core.figures.chart import Chart
 from kmeans_core.notices import InputError
+from kmeans_core.teach import charts as figures
 from kmeans_core.teach import lessons
 from pages.shared.player import settings
 from pages.shared.player.desk import Desk

@@ -38,4 +38,4 @@ with st.container(horizontal=True):
             args=(following,),
         )
     share_link()
-next_page("explore/data", "Data")
+next_page("uses/customers", "Customers")

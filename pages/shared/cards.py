@@ -23,22 +23,25 @@ def show_cards(
 ) -> Callable[[], None]:
     """Returns a function that adds the stability. Call it last, so that the page need not wait."""
     shown = page_of(cards, 12, "cards")
-    across = 2 if len(shown) in (2, 4) else 3
+    grid = st.grid(2 if len(shown) in (2, 4) else 3, min_column_width=250, border=True)
     waiting: dict[int, DeltaGenerator] = {}
-    for first in range(0, len(shown), across):
-        for card, place in zip(shown[first : first + across], st.columns(across), strict=False):
-            cluster = card.number - 1
-            with place.container(border=True, height="stretch", gap="xsmall"):
-                mark = f':color[{palette.glyph(cluster)}]{{foreground="{palette.color(cluster)}"}}'
-                st.markdown(
-                    f"{mark} **Cluster {card.number}** · {card.size:,} {rows} ({percent(card.share)})"
-                )
-                control(
-                    st.text_area, f"Name of cluster {card.number}", card.name, partial(rename, card.number),
-                    key=f"name_{card.number}_{story.clustering.fingerprint}", label_visibility="collapsed", height="content",
-                )  # fmt: skip
-                st.markdown(plain(card.sentence))
+    for card in shown:
+        cluster = card.number - 1
+        with grid.container(gap="xxsmall", height="stretch"):
+            mark = f':color[{palette.glyph(cluster)}]{{foreground="{palette.color(cluster)}"}}'
+            st.subheader(f"{mark} {card.number}\\. {plain(card.name)}", anchor=False)
+            st.markdown(f"**{card.size:,} {rows} ({percent(card.share)})**")
+            st.markdown(plain(card.sentence))
+            with st.container(horizontal=True, vertical_alignment="center"):
                 waiting[cluster] = st.empty()
+                with st.popover("Rename", type="tertiary", key=f"rename_{card.number}"):
+                    control(
+                        st.text_input,
+                        f"Name of cluster {card.number}",
+                        card.name,
+                        partial(rename, card.number),
+                        key=f"name_{card.number}_{story.clustering.fingerprint}",
+                    )
 
     def add_stability() -> None:
         for cluster, place in waiting.items():

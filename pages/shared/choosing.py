@@ -17,7 +17,7 @@ _TONES = {"groups": st.success, "segments": st.info, "none": st.warning}
 
 def show_verdict(sweep: Sweep) -> None:
     verdict = sweep.verdict
-    lead(f"{verdict.suggestion} {verdict.alternative}")
+    lead(f"{verdict.suggestion} {verdict.alternative}", "lead_verdict")
     _TONES[verdict.kind](f"**{verdict.title}.** {verdict.meaning}")
 
 
@@ -27,11 +27,12 @@ def k_picker(sweep: Sweep, k: int, choose: Callable[[int | None], None]) -> None
     def pick(value: int) -> None:
         choose(None if value == sweep.best_k else value)
 
-    ks = sorted({*sweep.silhouettes, k})
+    nearest = sorted(sweep.silhouettes, key=lambda each: abs(each - k))[:9]
+    ks = sorted({*nearest, k, sweep.best_k, sweep.verdict.runner_up or k})
     names = {each: f"{each} (suggested)" if each == sweep.best_k else str(each) for each in ks}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choice("Number of clusters (k)", k, names, pick)
-        with st.popover("More"):
+        with st.popover("Another"):
             control(st.number_input, "Any k", k, pick, min_value=2, max_value=MAX_K)
 
 

@@ -30,8 +30,6 @@ def run_page(page: st.Page) -> None:
             if workspace.refusal:
                 alert.error(plain(f"{workspace.refusal} Nothing was changed."))
             _summarize(workspace, summary)
-            with st.sidebar:
-                keep_in_tab(workspace)
             page.run()
             _summarize(workspace, summary)
     except InputError as error:
@@ -39,6 +37,8 @@ def run_page(page: st.Page) -> None:
         st.page_link("pages/explore/features.py", label="Go to Features", icon=":material/tune:")
     except Exception as error:
         _apologize(error)
+    with st.sidebar:
+        keep_in_tab(workspace)
     workspace.refusal = ""
     bar.empty()
     warm_up.start_in_background()

@@ -6,7 +6,7 @@ _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit turns :smile:, www.x.org, a@b.org, -> and -- into something else even when they
 # are escaped. An invisible word joiner keeps them as typed.
 _REWRITTEN = re.compile(
-    r"(:(?=[\w+-]+:|//|material)|(?<=www)\.|@(?=\w)|-(?=[->])|<(?=[-=])|[>~](?==))"
+    r"(:(?=[\w+-]+:|//|material)|[wW](?=[wW]{2}\.)|@(?=\w)|-(?=[->])|<(?=[-=])|[>~](?==))"
 )
 
 

@@ -60,9 +60,9 @@ def heading(title: str, workspace: Workspace) -> None:
         )
 
 
-def lead(text: str) -> None:
+def lead(text: str, key: str = "lead") -> None:
     """The page's answer, in a plain sentence."""
-    st.container(key="lead").markdown(plain(text))
+    st.container(key=key).markdown(plain(text))
 
 
 def show_chart(chart: "Chart", key: str | None = None) -> None:

@@ -92,11 +92,22 @@ class Workspace:
             )
         except InputError as error:
             return str(error)
-        self.open(upload, choices if same or reading != ReadOptions() else None)
-        if self.choices == choices and choices.recipe.columns != ():
+        if (
+            not same
+            and reading == ReadOptions()
+            and upload.digest in {self.table_id, *self._earlier}
+        ):
+            self.open(upload)  # A file that was here before gets its choices back.
+        else:
+            self.adopt(upload, choices, prepared)
+        return ""
+
+    def adopt(self, source: Upload | str, choices: Choices, prepared: Prepared) -> None:
+        """Open a table whose features have just been worked out, to check that they can be."""
+        self.open(source, choices)
+        if choices.recipe.columns != ():
             self._rows.get(self._rows_needs(), lambda: prepared.rows)
             self._features.get(self.features_id(), lambda: _Features(prepared))
-        return ""
 
     def restore(self, source: Upload | str, reading: ReadOptions, model: "Model") -> None:
         if source is not self.source:
@@ -129,9 +140,7 @@ class Workspace:
         self._untested = None
 
     def table(self) -> Table:
-        if isinstance(self.source, Upload):
-            return self.source.table(self.choices.reading)
-        return sample_table(self.source)
+        return table_of(self.source, self.choices.reading)
 
     def rows(self) -> Rows:
         recipe = self.recipe
@@ -214,6 +223,10 @@ class Workspace:
         from kmeans_core.model import Model
 
         return self._model.get(text, lambda: Model.from_json(text))
+
+
+def table_of(source: Upload | str, reading: ReadOptions) -> Table:
+    return source.table(reading) if isinstance(source, Upload) else sample_table(source)
 
 
 def current_workspace() -> Workspace:

@@ -131,11 +131,7 @@ def quality(workspace: Workspace, analysis: Analysis) -> None:
         "a cluster well apart from the others. Stability is how well it comes back in resamples."
     )
     show_notices(analysis.sweep.notices)
-    left, right = st.columns(2, gap="large")
-    with left:
-        show_chart(workspace.about(analysis, "sizes", lambda: figures.sizes(analysis)))
-    with right:
-        show_chart(workspace.about(analysis, "distances", lambda: figures.distances(analysis)))
+    show_chart(workspace.about(analysis, "distances", lambda: figures.distances(analysis)))
 
 
 def compare(workspace: Workspace, analysis: Analysis) -> None:

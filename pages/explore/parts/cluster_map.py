@@ -10,11 +10,10 @@ from pages.shared.workspace import Workspace
 
 
 def show_map(workspace: Workspace, analysis: Analysis) -> None:
-    prepared = workspace.prepared()
+    prepared, chart = workspace.prepared(), st.container()
     numbers = {feature.column for feature in prepared.encoder.numbers}
     names = [name for name in analysis.facts.profile.separation if name in numbers]
     axes, shown = 2, None
-    st.subheader("Map", anchor=False)
     if prepared.encoder.width > 2:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             axes = 3 if st.toggle("3-D", key="map_3d", persist_state="session") else 2
@@ -23,12 +22,14 @@ def show_map(workspace: Workspace, analysis: Analysis) -> None:
             ):
                 labels = ("Across", "Up") if axes == 2 else ("Across", "Back", "Up")
                 shown = tuple(
-                    st.selectbox(label, names, index, width=220)
+                    st.selectbox(label, names, index, width=170)
                     for index, label in enumerate(labels)
                 )
-    view_needs = "map", shown, axes
-    show_chart(
-        workspace.about(
-            analysis, view_needs, lambda: cluster_map(analysis, make_view(prepared, shown, axes))
+    with chart:
+        show_chart(
+            workspace.about(
+                analysis,
+                ("map", shown, axes),
+                lambda: cluster_map(analysis, make_view(prepared, shown, axes), legend=False),
+            )
         )
-    )

@@ -30,7 +30,7 @@ def each_column(workspace: Workspace) -> None:
             "Use all suitable", on_click=workspace.change, kwargs={"columns": others + suitable}
         )
         st.button("Use none", on_click=workspace.change, kwargs={"columns": others})
-        defaults = {"columns": None, "log": {}, "weights": {}, "categories": {}}
+        defaults: dict[str, object] = {"columns": None, "log": {}, "weights": {}, "categories": {}}
         st.button("Back to the defaults", on_click=workspace.change, kwargs=defaults)
 
     key = f"columns_{hash((recipe, search, workspace.table_id))}"

@@ -42,6 +42,7 @@ def _with_remedy(notice: Notice, workspace: Workspace, prepared: Prepared) -> Fi
 
 def _findings(workspace: Workspace, prepared: Prepared) -> Iterator[Finding]:
     recipe, columns = workspace.recipe, workspace.columns()
+    changes: dict[str, Any]
     chosen = prepared.recipe.columns or ()
     if not recipe.grouping and (key := repeating_id(columns)):
         changes = {"grouping": suggest_grouping(columns, key), "columns": None}

@@ -74,7 +74,10 @@ def filters(workspace: Workspace) -> None:
                     [*common_values(table, column, _VALUES_LISTED), *rule.drop, *(rule.keep or ())]
                 )
             ]
-            options = {"options": values, "accept_new_options": len(values) >= _VALUES_LISTED}
+            options: dict[str, Any] = {
+                "options": values,
+                "accept_new_options": len(values) >= _VALUES_LISTED,
+            }
             control(
                 left.multiselect,
                 "Leave out",

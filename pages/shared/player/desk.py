@@ -39,7 +39,7 @@ class Desk:
         self.setup = self.opening
         self.show: Show | None = None
         self.problem = ""
-        self.link = ""  # the last one that was opened or written
+        self._links = {""}  # all that were opened or written; a quick click may send an old one
         self.kept = False
         self._features: int | None = None
         self._others: dict[Source, Setup] = {}
@@ -49,7 +49,7 @@ class Desk:
 
     def change(self, **changes: Any) -> None:
         """Drags belong to the run that they were made in, so any change ends them."""
-        self.setup, self._start_at = replace(self.setup, **{"drags": ()} | changes), 0
+        self.setup, self._start_at = replace(self.setup, drags=(), **changes), 0
 
     def look_at(self, columns: list[str] | None) -> None:
         self.setup = replace(self.setup, view=tuple(columns) if columns else None)
@@ -72,20 +72,21 @@ class Desk:
         return kept
 
     def follow_link(self) -> None:
-        """Open the set-up in the address bar, unless it is the one that is already here."""
+        """Open the set-up in the address bar, unless it has been here before."""
         link = st.query_params.get("setup", "")
-        if link and link != self.link:
-            self.link = link
+        if link not in self._links:
+            self._links.add(link)
             try:
                 self.setup, self._start_at = Setup.from_link(link), 0
             except InputError as error:
                 self.problem = str(error)
 
     def write_link(self, setup: Setup | None) -> None:
-        self.link = setup.to_link() if setup else ""
-        if self.link != st.query_params.get("setup", ""):
+        self._links.add(link := setup.to_link() if setup else "")
+        if not link:
             st.query_params.pop("setup", None)
-            st.query_params.update({"setup": self.link} if self.link else {})
+        elif link != st.query_params.get("setup"):
+            st.query_params["setup"] = link
 
     def own_stage(self) -> Stage:
         needs = tuple(getattr(self.setup, name) for name in _DATA)

@@ -12,8 +12,11 @@ function regionPicture(movie, runs) {
   const picture = new OffscreenCanvas(movie.region_grid, movie.region_grid);
   const pixels = new ImageData(picture.width, picture.height);
   const words = new Uint32Array(pixels.data.buffer);
-  const shades = movie.colors.map((color) => Number.parseInt(`30${color.match(/\w\w/g).reverse().join("")}`, 16));
-  for (let i = 0, at = 0; i < runs.length; at += runs[i], i += 2) words.fill(shades[runs[i + 1]], at, at + runs[i]);
+  const shades = movie.colors.map((color) =>
+    Number.parseInt(`30${color.match(/\w\w/g).reverse().join("")}`, 16),
+  );
+  for (let i = 0, at = 0; i < runs.length; at += runs[i], i += 2)
+    words.fill(shades[runs[i + 1]], at, at + runs[i]);
   picture.getContext("2d").putImageData(pixels, 0, 0);
   return picture;
 }
@@ -35,7 +38,9 @@ export class Chart {
     const animate = () => {
       const time = glide ? Math.min((performance.now() - began) / glide, 1) : 1;
       const left = (1 - time) ** 3;
-      this.centroids = to.map((end, i) => end.map((value, j) => value + ((from[i] ?? end)[j] - value) * left));
+      this.centroids = to.map((end, i) =>
+        end.map((value, j) => value + ((from[i] ?? end)[j] - value) * left),
+      );
       this.paint();
       if (time < 1) this.animation = requestAnimationFrame(animate);
     };
@@ -105,24 +110,36 @@ export class Chart {
     this.clip(pen);
 
     const { labels } = movie.frames[step];
-    for (let i = 0; options.lines && i < labels.length; i += Math.ceil(labels.length / LINES_UP_TO)) {
-      if (labels[i] !== NO_CLUSTER) stroke([row(i), centroids[labels[i]]], `${movie.colors[labels[i]]}70`, 1);
+    for (
+      let i = 0;
+      options.lines && i < labels.length;
+      i += Math.ceil(labels.length / LINES_UP_TO)
+    ) {
+      if (labels[i] !== NO_CLUSTER)
+        stroke([row(i), centroids[labels[i]]], `${movie.colors[labels[i]]}70`, 1);
     }
     for (const [i, centroid] of options.trails ? centroids.entries() : []) {
-      const past = movie.frames.slice(0, step).flatMap((frame) => (frame.centroids[i] ? [pixel(frame.centroids[i])] : []));
+      const past = movie.frames
+        .slice(0, step)
+        .flatMap((frame) => (frame.centroids[i] ? [pixel(frame.centroids[i])] : []));
       stroke([...past, centroid], this.theme.text, 4.5);
       stroke([...past, centroid], movie.colors[i], 2.5);
       for (const point of past) disc(point, 3, this.theme.text);
     }
     if (selected?.kind === "row") {
       pen.setLineDash([5, 4]);
-      for (const centroid of centroids) stroke([row(selected.index), centroid], this.theme.text, 1.5);
+      for (const centroid of centroids)
+        stroke([row(selected.index), centroid], this.theme.text, 1.5);
       pen.setLineDash([]);
       disc(row(selected.index), rowRadius(movie) + 4, "transparent");
       Object.assign(pen, { strokeStyle: this.theme.text, lineWidth: 3 }).stroke();
     }
     for (const point of this.ink) disc(pixel(point), 4, this.theme.text);
-    Object.assign(pen, { font: `700 15px ${this.theme.font}`, textAlign: "center", textBaseline: "middle" });
+    Object.assign(pen, {
+      font: `700 15px ${this.theme.font}`,
+      textAlign: "center",
+      textBaseline: "middle",
+    });
     for (const [i, center] of centroids.entries()) {
       const chosen = selected?.kind === "centroid" && selected.index === i;
       disc(center, CENTROID_RADIUS + (chosen ? 5 : 1.5), this.theme.text);
@@ -134,7 +151,8 @@ export class Chart {
 
   /** The centroid within reach of a pixel, or -1. */
   centroidAt(x, y) {
-    const near = ([cx, cy]) => Math.hypot(this.view.x(cx) - x, this.view.y(cy) - y) <= CENTROID_RADIUS + 5;
+    const near = ([cx, cy]) =>
+      Math.hypot(this.view.x(cx) - x, this.view.y(cy) - y) <= CENTROID_RADIUS + 5;
     return this.centroids.findLastIndex(near);
   }
 }

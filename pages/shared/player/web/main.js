@@ -31,7 +31,8 @@ class Player {
       "zoom-reset": () => this.zoomed(this.chart.view.reset()),
     };
     for (const [name, action] of Object.entries(clicks)) this.part(name).onclick = action;
-    for (const name of ["regions", "lines", "trails"]) this.part(name).onchange = () => this.paint();
+    for (const name of ["regions", "lines", "trails"])
+      this.part(name).onchange = () => this.paint();
     this.part("timeline").oninput = (event) => this.jump(Number(event.target.value));
     this.keys = {
       ArrowLeft: clicks.back,
@@ -59,10 +60,21 @@ class Player {
   watchPage() {
     const onKey = (event) => {
       const target = event.composedPath()[0];
-      const typing = target.closest?.("input:not([type=checkbox]), textarea, select, [role=slider], [role=radio], [role=tab], [role=grid]");
+      const typing = target.closest?.(
+        "input:not([type=checkbox]), textarea, select, [role=slider], [role=radio], [role=tab], [role=grid]",
+      );
       const pressing = event.key === " " && target.closest?.("button, summary, input, a");
       const action = this.keys[event.key];
-      if (!action || !this.movie || typing || pressing || event.altKey || event.ctrlKey || event.metaKey) return;
+      if (
+        !action ||
+        !this.movie ||
+        typing ||
+        pressing ||
+        event.altKey ||
+        event.ctrlKey ||
+        event.metaKey
+      )
+        return;
       if (event.key.length === 1 && event.key !== " " && target !== this.chart.canvas) return;
       event.preventDefault();
       event.stopPropagation();
@@ -73,7 +85,8 @@ class Player {
     sizes.observe(this.part("stage"));
     const watch = setInterval(() => {
       if (this.root.isConnected) {
-        if (getComputedStyle(this.chart.canvas).color !== this.chart.theme?.text) this.chart.repaint();
+        if (getComputedStyle(this.chart.canvas).color !== this.chart.theme?.text)
+          this.chart.repaint();
         return;
       }
       document.removeEventListener("keydown", onKey, true);
@@ -91,7 +104,9 @@ class Player {
       if (!data.movie) return this.report();
       this.open(openMovie(data.movie));
     }
-    showWorking(this.part("working"), this.selected && data.working, this.movie.colors, () => this.select(null));
+    showWorking(this.part("working"), this.selected && data.working, this.movie.colors, () =>
+      this.select(null),
+    );
   }
 
   open(movie) {
@@ -129,7 +144,11 @@ class Player {
   }
 
   selectNext(kind, count) {
-    if (count) this.select({ kind, index: this.selected?.kind === kind ? (this.selected.index + 1) % count : 0 });
+    if (count)
+      this.select({
+        kind,
+        index: this.selected?.kind === kind ? (this.selected.index + 1) % count : 0,
+      });
   }
 
   zoomed() {
@@ -176,8 +195,13 @@ class Player {
   }
 
   paint(glide = 0) {
-    const options = Object.fromEntries(["regions", "lines", "trails"].map((name) => [name, this.part(name).checked]));
-    this.chart.show({ movie: this.movie, step: this.step, options, selected: this.selected }, glide);
+    const options = Object.fromEntries(
+      ["regions", "lines", "trails"].map((name) => [name, this.part(name).checked]),
+    );
+    this.chart.show(
+      { movie: this.movie, step: this.step, options, selected: this.selected },
+      glide,
+    );
   }
 }
 

@@ -20,28 +20,56 @@ export function showCurve(svg, frames, step) {
   const first = known[0]?.[0] ?? 0;
   const points = known
     .filter(([i]) => i <= step)
-    .map(([i, inertia]) => [8 + (284 * (i - first)) / Math.max(frames.length - 1 - first, 1), 102 - (80 * inertia) / top]);
-  const parts = [draw("path", { d: "M8 14V102H294", fill: "none", stroke: "currentColor", opacity: 0.3 })];
+    .map(([i, inertia]) => [
+      8 + (284 * (i - first)) / Math.max(frames.length - 1 - first, 1),
+      102 - (80 * inertia) / top,
+    ]);
+  const parts = [
+    draw("path", { d: "M8 14V102H294", fill: "none", stroke: "currentColor", opacity: 0.3 }),
+  ];
   if (points.length) {
     const [cx, cy] = points.at(-1);
     const color = "var(--st-primary-color)";
     const anchor = cx < 150 ? "start" : "end";
     parts.push(
-      draw("polyline", { points: points.join(" "), fill: "none", stroke: color, "stroke-width": 2.5 }),
+      draw("polyline", {
+        points: points.join(" "),
+        fill: "none",
+        stroke: color,
+        "stroke-width": 2.5,
+      }),
       draw("circle", { cx, cy, r: 4.5, fill: color }),
-      draw("text", { x: cx, y: cy - 9, fill: "currentColor", "text-anchor": anchor }, frames[step].inertia_text),
+      draw(
+        "text",
+        { x: cx, y: cy - 9, fill: "currentColor", "text-anchor": anchor },
+        frames[step].inertia_text,
+      ),
     );
   } else {
-    parts.push(draw("text", { x: 20, y: 60, fill: "currentColor", opacity: 0.75 }, "How far rows lie from their centroids"));
+    parts.push(
+      draw(
+        "text",
+        { x: 20, y: 60, fill: "currentColor", opacity: 0.75 },
+        "How far rows lie from their centroids",
+      ),
+    );
   }
   svg.replaceChildren(...parts);
 }
 
 export function showCentroids(table, movie, step, select) {
-  const head = make("tr", {}, ...["", ...movie.heads].map((text) => make("th", { title: text }, text)));
+  const head = make(
+    "tr",
+    {},
+    ...["", ...movie.heads].map((text) => make("th", { title: text }, text)),
+  );
   const lines = movie.frames[step].table.map((cells, index) => {
     const onclick = () => select({ kind: "centroid", index });
-    const badge = make("button", { className: "badge", ariaLabel: `Centroid ${index + 1}`, onclick }, index + 1);
+    const badge = make(
+      "button",
+      { className: "badge", ariaLabel: `Centroid ${index + 1}`, onclick },
+      index + 1,
+    );
     badge.style.borderColor = movie.colors[index];
     return make("tr", {}, make("td", {}, badge), ...cells.map((text) => make("td", {}, text)));
   });
@@ -57,5 +85,10 @@ export function showWorking(panel, working, colors, close) {
     return line;
   });
   const button = make("button", { className: "icon", ariaLabel: "Close", onclick: close }, "×");
-  panel.replaceChildren(button, make("h4", {}, working.title), make("p", {}, working.conclusion), ...lines);
+  panel.replaceChildren(
+    button,
+    make("h4", {}, working.title),
+    make("p", {}, working.conclusion),
+    ...lines,
+  );
 }

@@ -13,7 +13,8 @@ export function watchPointer(chart, tip, player) {
     const { left, top } = canvas.getBoundingClientRect();
     return [event.clientX - left, event.clientY - top];
   };
-  const nearRow = (pixel) => rowAt(chart.scene.movie, view, ...pixel, rowRadius(chart.scene.movie) + 9);
+  const nearRow = (pixel) =>
+    rowAt(chart.scene.movie, view, ...pixel, rowRadius(chart.scene.movie) + 9);
   const spot = (pixel, snapNear) => {
     const { movie } = chart.scene;
     const [x, y] = view.placeAt(...pixel);
@@ -30,9 +31,14 @@ export function watchPointer(chart, tip, player) {
     canvas.style.cursor = onCentroid ? "grab" : row === null ? idle : "pointer";
     tip.hidden = row === null;
     if (row === null) return;
-    const values = movie.rulers.map((ruler, j) => ruler.feature && `${ruler.feature}: ${reading(ruler, movie.places[2 * row + j])}`);
+    const values = movie.rulers.map(
+      (ruler, j) =>
+        ruler.feature && `${ruler.feature}: ${reading(ruler, movie.places[2 * row + j])}`,
+    );
     const { chance, top_chance: top } = movie.frames[step];
-    const odds = chance && `Chance of being next: about ${Number(((chance[row] / 255) * top * 100).toPrecision(2))}%`;
+    const odds =
+      chance &&
+      `Chance of being next: about ${Number(((chance[row] / 255) * top * 100).toPrecision(2))}%`;
     tip.textContent = [movie.names[row], ...values, odds].filter(Boolean).join("\n");
     tip.style.left = `${Math.max(0, Math.min(pixel[0] + 14, canvas.clientWidth - tip.offsetWidth))}px`;
     tip.style.top = `${Math.max(0, pixel[1] - tip.offsetHeight - 8)}px`;
@@ -69,7 +75,11 @@ export function watchPointer(chart, tip, player) {
 
   canvas.onpointerup = (event) => {
     if (!press) return;
-    const [pixel, { centroid, moved, from }, { movie, step }] = [pixelOf(event), press, chart.scene];
+    const [pixel, { centroid, moved, from }, { movie, step }] = [
+      pixelOf(event),
+      press,
+      chart.scene,
+    ];
     press = null;
     if (centroid >= 0 && moved) {
       player.send({ kind: "drag", frame: step, centroid, ...spot(pixel, 0) });
@@ -95,7 +105,8 @@ export function watchPointer(chart, tip, player) {
   };
   // A finger scrolls the page, unless it has something to drag. So does the plain wheel.
   const holdTouch = (event) => {
-    const dragging = press && (press.centroid >= 0 || chart.scene.movie.click === "draw" || view.zoom !== 1);
+    const dragging =
+      press && (press.centroid >= 0 || chart.scene.movie.click === "draw" || view.zoom !== 1);
     if (dragging && event.cancelable) event.preventDefault();
   };
   const zoomByWheel = (event) => {

@@ -27,7 +27,8 @@ export function rowRadius(movie) {
 
 function mark(pen, marker, x, y, radius) {
   pen.beginPath();
-  if (marker in OUTLINES) for (const [dx, dy] of OUTLINES[marker]) pen.lineTo(x + dx * radius, y + dy * radius);
+  if (marker in OUTLINES)
+    for (const [dx, dy] of OUTLINES[marker]) pen.lineTo(x + dx * radius, y + dy * radius);
   else pen.arc(x, y, radius, 0, 2 * Math.PI);
   pen.fill();
 }
@@ -42,13 +43,20 @@ export function paintAxes(pen, movie, view, theme) {
     pen.globalAlpha = 0.8;
   };
   pen.save();
-  Object.assign(pen, { fillStyle: theme.text, font: `14px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
-  for (const [place, text] of ticks(across, x0, x1, Math.max(2, Math.round(width / 120)))) {
+  Object.assign(pen, {
+    fillStyle: theme.text,
+    font: `14px ${theme.font}`,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
+  for (const [place, text] of ticks(across, x0, x1, Math.max(4, Math.round(width / 110)))) {
     gridLine(view.x(place), top, 1, height);
     pen.fillText(text, view.x(place), top + height + 12);
   }
   pen.textAlign = "right";
-  for (const [place, text] of up.title ? ticks(up, y0, y1, Math.max(2, Math.round(height / 75))) : []) {
+  for (const [place, text] of up.title
+    ? ticks(up, y0, y1, Math.max(4, Math.round(height / 70)))
+    : []) {
     gridLine(left, view.y(place), width, 1);
     pen.fillText(text, left - 5, view.y(place), left - 23);
   }
@@ -73,7 +81,9 @@ export function paintRows(pen, movie, frame, view, theme) {
     pen.fillStyle = label === NO_CLUSTER ? GRAY : movie.colors[label];
     for (const row of rows) {
       const [x, y] = at(row);
-      const size = frame.chance ? radius * (0.35 + 1.7 * Math.sqrt(frame.chance[row] / 255)) : radius;
+      const size = frame.chance
+        ? radius * (0.35 + 1.7 * Math.sqrt(frame.chance[row] / 255))
+        : radius;
       if (names.length <= SHAPED_UP_TO) mark(pen, movie.markers[label], x, y, size);
       else pen.fillRect(x - size, y - size, 2 * size, 2 * size);
     }
@@ -101,7 +111,8 @@ export function paintRows(pen, movie, frame, view, theme) {
 export function rowAt(movie, view, x, y, reach) {
   let [found, nearest] = [null, reach ** 2];
   for (let row = 0; row < movie.names.length; row++) {
-    const gap = (view.x(movie.places[2 * row]) - x) ** 2 + (view.y(movie.places[2 * row + 1]) - y) ** 2;
+    const gap =
+      (view.x(movie.places[2 * row]) - x) ** 2 + (view.y(movie.places[2 * row + 1]) - y) ** 2;
     if (gap <= nearest) [found, nearest] = [row, gap];
   }
   return found;

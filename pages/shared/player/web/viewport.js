@@ -17,7 +17,12 @@ export class Viewport {
   /** Call before drawing. Both axes get one scale if they can, so that near looks near. */
   fit(width, height, flat) {
     const [left, right, bottom, top] = this.box;
-    this.area = [MARGIN.left, MARGIN.top, width - MARGIN.left - MARGIN.right, height - MARGIN.top - MARGIN.bottom];
+    this.area = [
+      MARGIN.left,
+      MARGIN.top,
+      width - MARGIN.left - MARGIN.right,
+      height - MARGIN.top - MARGIN.bottom,
+    ];
     let [kx, ky] = [this.area[2] / (right - left), this.area[3] / (top - bottom)];
     const lopsided = Math.max((right - left) / (top - bottom), (top - bottom) / (right - left)) > 6;
     if (!lopsided && !flat) kx = ky = Math.min(kx, ky);
@@ -59,23 +64,29 @@ export class Viewport {
 
 function toValue(ruler, place) {
   const value = place * ruler.spread + ruler.center;
-  return ruler.log_scale ? Math.sign(value) * Math.expm1(Math.min(Math.abs(value), 200)) * ruler.log_scale : value;
+  return ruler.log_scale
+    ? Math.sign(value) * Math.expm1(Math.min(Math.abs(value), 200)) * ruler.log_scale
+    : value;
 }
 
 function toPlace(ruler, value) {
-  const plain = ruler.log_scale ? Math.sign(value) * Math.log1p(Math.abs(value) / ruler.log_scale) : value;
+  const plain = ruler.log_scale
+    ? Math.sign(value) * Math.log1p(Math.abs(value) / ruler.log_scale)
+    : value;
   return (plain - ruler.center) / ruler.spread;
 }
 
 function write(ruler, value, options) {
-  if (ruler.is_date && Math.abs(value) < 1e6) return new Date(value * DAY).toISOString().slice(0, 10);
+  if (ruler.is_date && Math.abs(value) < 1e6)
+    return new Date(value * DAY).toISOString().slice(0, 10);
   return (value || 0).toLocaleString("en-US", options);
 }
 
 /** A place on an axis, in the file's units. */
 export function reading(ruler, place) {
   const value = toValue(ruler, place);
-  const digits = Math.abs(value) < 1e6 ? { maximumSignificantDigits: 6 } : { maximumFractionDigits: 0 };
+  const digits =
+    Math.abs(value) < 1e6 ? { maximumSignificantDigits: 6 } : { maximumFractionDigits: 0 };
   return write(ruler, Math.abs(value) < 1e-12 * ruler.spread ? 0 : value, digits);
 }
 
@@ -88,12 +99,18 @@ export function ticks(ruler, from, to, wanted) {
   let values = Array.from({ length: wanted * 2 }, (_, i) => (Math.ceil(low / step) + i) * step);
   const curved = ruler.log_scale && (to - from) * ruler.spread > 1.5;
   if (curved) {
-    const evenly = Array.from({ length: wanted + 1 }, (_, i) => toValue(ruler, from + ((to - from) * i) / wanted));
-    const round = (value) => (Math.abs(value) < ruler.log_scale / 3 ? 0 : Number(value.toPrecision(1)));
+    const evenly = Array.from({ length: wanted + 1 }, (_, i) =>
+      toValue(ruler, from + ((to - from) * i) / wanted),
+    );
+    const round = (value) =>
+      Math.abs(value) < ruler.log_scale / 3 ? 0 : Number(value.toPrecision(1));
     values = [...new Set(evenly.map(round))];
   }
   const compact = Math.max(-low, high) >= 1e6 && (curved || step > Math.max(-low, high) / 100);
-  const options = { notation: compact ? "compact" : "standard", maximumSignificantDigits: compact ? 4 : 12 };
+  const options = {
+    notation: compact ? "compact" : "standard",
+    maximumSignificantDigits: compact ? 4 : 12,
+  };
   return values
     .filter((value) => value >= low && value <= high)
     .map((value) => [toPlace(ruler, value), write(ruler, value, options)]);

@@ -1,0 +1,1 @@
+"""Transactions, documents and pixels, each turned into features for the same pipeline."""

@@ -1,0 +1,137 @@
+"""A log of purchases to one row per customer: recency, frequency and monetary value."""
+
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+
+import pandas as pd
+
+from kmeans_core.explain.naming import RFM
+from kmeans_core.features.rows import select_rows
+from kmeans_core.features.survey import CUSTOMER_WORDS, survey
+from kmeans_core.notices import InputError, listing
+from kmeans_core.recipe import Grouping, Recipe, Summary
+from kmeans_core.tables.names import words
+from kmeans_core.tables.read import Data, as_table
+from kmeans_core.tables.table import Table
+
+_TOTAL_WORDS = ("sales", "revenue", "amount", "total", "value", "spend", "spent", "paid", "umsatz")
+_ORDER_WORDS = {"order", "invoice", "transaction", "receipt", "basket", "orderid", "invoiceno"}
+
+
+@dataclass(frozen=True)
+class LogColumns:
+    """Which column holds what. With `price`, `amount` is a quantity."""
+
+    customer: str | None = None
+    date: str | None = None
+    amount: str | None = None
+    price: str | None = None
+    order: str | None = None
+    carry: tuple[str, ...] = ()  # numbers are summed; for the rest, the latest value is kept
+
+    def __str__(self) -> str:
+        amount = f"{self.amount} × {self.price}" if self.price else self.amount
+        return listing([name for name in (self.customer, self.date, amount, self.order) if name])
+
+    def grouping(self, table: Table) -> Grouping:
+        if not (self.customer and self.date and self.amount):
+            needed = {"customer": self.customer, "date": self.date, "amount": self.amount}
+            missing = [role for role, name in needed.items() if not name]
+            raise InputError(f"No column was found for the {listing(missing)}. Choose it.")
+        table.require([name for name in (*astuple(self)[:5], *self.carry) if name])
+        for question in table.questions:
+            if {*question.columns} & {self.date, self.amount, self.price}:
+                raise InputError(question.text)
+        if table.kinds[self.date] != "date":
+            raise InputError(f"“{self.date}” does not hold dates. Choose the purchase date.")
+        often = (
+            Summary("frequency", self.order, "count")
+            if self.order
+            else Summary("frequency", self.date, "days")
+        )
+        carried = [
+            Summary(name, name, "sum" if table.kinds[name] == "number" else "latest")
+            for name in self.carry
+            if name.lower() not in RFM and name != self.customer
+        ]
+        recency, money = (
+            Summary("recency", self.date, "days_since"),
+            Summary("monetary", self.amount, "sum", self.price),
+        )
+        return Grouping(self.customer, (recency, often, money, *carried), self.date)
+
+    def recipe(self, table: Table) -> Recipe:
+        """Customers differ by factors, not by fixed amounts, so all three are logged."""
+        amounts = dict.fromkeys(RFM, False)
+        return Recipe(
+            RFM, log=dict.fromkeys(RFM, True), categories=amounts, grouping=self.grouping(table)
+        )
+
+
+def columns_of(grouping: Grouping | None) -> LogColumns | None:
+    """The columns behind a grouping, if it is this preset."""
+    if not grouping or tuple(summary.name for summary in grouping.summaries[:3]) != RFM:
+        return None
+    _, often, money, *carried = grouping.summaries
+    order = often.column if often.how == "count" else None
+    carry = tuple(summary.column for summary in carried)
+    return LogColumns(grouping.key, grouping.date, money.column, money.times, order, carry)
+
+
+def guess_columns(table: Table) -> LogColumns:
+    about = survey(table)
+
+    def first(names: Iterable[str], *hints: Iterable[str]) -> str | None:
+        """The first name that has a word of the best hint."""
+        names = [*names]
+        return next((n for hint in hints for n in names if {*hint} & {*words(n)}), None)
+
+    undecided = [name for q in table.questions if q.topic == "ask_date_order" for name in q.columns]
+    dates = [name for name, kind in table.kinds.items() if kind == "date" or name in undecided]
+    open_numbers = [name for q in table.questions if q.topic == "ask_decimal" for name in q.columns]
+    numbers = [
+        n
+        for n, kind in table.kinds.items()
+        if n in open_numbers or (kind == "number" and about[n].role != "id")
+    ]
+    ids = [name for name in about if about[name].role == "id"]
+    keys = ids + [name for name in about if name not in (*ids, *dates, *numbers)]
+
+    order = first(keys, _ORDER_WORDS)
+    repeating = (name for name in ids if about[name].repeats and name != order)
+    customer = first(keys + numbers, CUSTOMER_WORDS) or next(repeating, None)
+    numbers = [name for name in numbers if name != customer]
+    quantity, price = (
+        first(numbers, {"quantity", "qty", "units", "menge"}),
+        first(numbers, {"price", "preis"}),
+    )
+    total = first(
+        (name for name in numbers if name != quantity), *({word} for word in _TOTAL_WORDS)
+    )
+    if total or not (quantity and price):
+        quantity, price = total or price or next(reversed(numbers), None), None
+    date = first(dates, _ORDER_WORDS | {"purchase"}) or next(iter(dates), None)
+    return LogColumns(customer, date, quantity, price, order)
+
+
+def rfm(
+    data: Data, *, customer: str, date: str, amount: str, price: str | None = None,
+    order: str | None = None, carry: Iterable[str] = (),
+) -> pd.DataFrame:  # fmt: skip
+    """One row per customer. Refunds net out; lines with no customer or no date are left out.
+
+    `recency` is the days before the log's last date, `frequency` the different orders (or days,
+    without `order`), and `monetary` the sum of `amount`, times `price` if that is given.
+    `.attrs["notices"]` says what was left out.
+    """
+    columns = LogColumns(customer, date, amount, price, order, tuple(carry))
+    if isinstance(data, pd.DataFrame):
+        used = [
+            *dict.fromkeys(n for n in (customer, date, amount, price, order, *columns.carry) if n)
+        ]
+        data = data[used] if {*used} <= {*data.columns} else data
+    table = as_table(data)
+    rows = select_rows(table, (), columns.grouping(table))
+    customers = rows.table.frame.set_index(rows.table.key)
+    customers.attrs["notices"] = [notice.text for notice in rows.notices]
+    return customers

@@ -1,0 +1,117 @@
+"""Texts as vectors of the words in them: TF-IDF, reduced by SVD."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from kmeans_core.arrays import Floats, Ints
+from kmeans_core.notices import InputError
+from kmeans_core.progress import pulse, report
+
+_COMPONENTS = 40  # More add mostly noise, which short texts suffer from.
+_MOST_WORDS = 100_000
+_KEYWORDS = 10
+# Python's \w leaves out the vowel signs of Indian scripts, Arabic and Hebrew.
+_MARKUP = re.compile(r"&#?\w+;|</?[a-zA-Z][^<>]{0,200}>|https?://\S+")
+# Left over from contractions, or missing from scikit-learn's list.
+_ALSO_COMMON = {
+    "don",
+    "doesn",
+    "didn",
+    "isn",
+    "wasn",
+    "ve",
+    "ll",
+    "does",
+    "did",
+    "just",
+    "using",
+    "said",
+}
+_WORD = re.compile(
+    r"[^\W\d_][\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0980-\u0dff]+"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    weights: Any  # a sparse (texts, words) matrix of TF-IDF
+    vocabulary: list[str]
+
+    def vectors(self) -> Floats:
+        """(texts, components). A text with no telling word is all NaN."""
+        from sklearn.utils.extmath import randomized_svd
+
+        report(0.3, "Finding the main themes")
+        components = min(_COMPONENTS, *self.weights.shape)
+        _, _, themes = randomized_svd(self.weights, components, n_iter=7, random_state=0)
+        vectors = np.asarray(self.weights @ themes.T)
+        vectors[np.linalg.norm(vectors, axis=1) < 1e-9] = np.nan
+        return vectors
+
+    def keywords(self, assigned: Ints, k: int) -> list[list[str]]:
+        """For each cluster, the words that weigh most more in it than in the other texts."""
+        sums = np.array([np.ravel(self.weights[assigned == i].sum(axis=0)) for i in range(k)])
+        sizes = np.bincount(assigned[assigned >= 0], minlength=k)[:, None]
+        lead = sums / sizes - (sums.sum(axis=0) - sums) / (sizes.sum() - sizes)
+        best = np.argsort(-lead, axis=1, kind="stable")[:, :_KEYWORDS]
+        return [[self.vocabulary[j] for j in row if lead[i, j] > 0] for i, row in enumerate(best)]
+
+
+@cache
+def _stop_lists() -> list[frozenset[str]]:
+    import stopwordsiso
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    # That collection's English list holds words such as "computer" and "home".
+    others = sorted(stopwordsiso.langs() - {"en"})
+    return [
+        ENGLISH_STOP_WORDS | _ALSO_COMMON,
+        *(frozenset(stopwordsiso.stopwords(code)) for code in others),
+    ]
+
+
+def _common_words(texts: Sequence[str]) -> frozenset[str]:
+    """The stop words of each language that a fair share of the texts are written in."""
+    lists, votes = _stop_lists(), Counter[int]()
+    sample = texts[:: 1 + len(texts) // 300]
+    for text in sample:
+        found = set(_WORD.findall(text[:1_000].lower()))
+        hits = [len(found & stop_list) for stop_list in lists]
+        if max(hits):
+            votes[hits.index(max(hits))] += 1
+    chosen = [lists[i] for i, times in votes.items() if times >= 0.15 * votes.total()]
+    return frozenset().union(*chosen)
+
+
+def count_words(texts: Sequence[str]) -> Words:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    report(0, "Counting words")
+    common = _common_words(texts)
+
+    def telling_words(text: str) -> list[str]:
+        pulse()
+        return [
+            word for word in _WORD.findall(_MARKUP.sub(" ", text).lower()) if word not in common
+        ]
+
+    # A word in one text links nothing; a word in most of them parts nothing.
+    many = sum(map(bool, texts)) >= 30
+    counter = TfidfVectorizer(
+        analyzer=telling_words, sublinear_tf=True, min_df=1 + many, max_features=_MOST_WORDS,
+        max_df=max(1, int((0.5 if many else 0.8) * sum(map(bool, texts)))),
+    )  # fmt: skip
+    try:
+        weights = counter.fit_transform(texts)
+    except ValueError as error:
+        raise InputError(
+            "These texts have no words that tell them apart. Check that this is the column with "
+            "the text, and that its language is written with spaces."
+        ) from error
+    return Words(weights, counter.get_feature_names_out().tolist())

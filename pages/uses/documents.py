@@ -1,0 +1,222 @@
+"""Documents: texts become topics, each with its keywords."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from kmeans_core import budget
+from kmeans_core.export.delimited import formula_notices
+from kmeans_core.export.excel import excel_obstacle
+from kmeans_core.notices import InputError, count
+from kmeans_core.tables.table import ReadOptions, Table
+from kmeans_core.uses import meaning, texts
+from kmeans_core.uses.documents import By, Corpus, Topics
+from pages.shared.cards import show_cards
+from pages.shared.choosing import k_picker, show_curves, show_verdict
+from pages.shared.state import Attempt, Memo, visitor_state
+from pages.shared.text import plain
+from pages.shared.uploads import Upload, uploader
+from pages.shared.widgets import (
+    choice,
+    control,
+    download,
+    file_stem,
+    lead,
+    next_page,
+    show_chart,
+    show_notices,
+)
+
+MATCHES_LISTED = 50
+PASTED = "Pasted lines"
+
+
+@dataclass(frozen=True)
+class Request:
+    files: tuple[Upload, ...] = ()  # none for the sample
+    as_lines: bool = False  # each line of one file is a text
+    column: str | None = None
+    by: By = "words"
+    k: int | None = None
+
+
+class DocumentsState(Attempt[Request]):
+    def __init__(self) -> None:
+        super().__init__(Request())
+        self.names: dict[str, dict[int, str]] = {}  # by fingerprint
+        self.asks_for_model = False
+        self._table, self._corpus = Memo(), Memo()
+
+    def take(self, files: list[Upload]) -> None:
+        self.wanted = Request(
+            tuple(files), len(files) == 1 and texts.is_lines(files[0].name, files[0].data)
+        )
+
+    def table(self, request: Request) -> Table:
+        def read() -> Table:
+            if not request.files:
+                return texts.sample_texts()
+            if len(request.files) > 1:
+                return texts.table_of_files([(file.name, file.data) for file in request.files])
+            [file] = request.files
+            return (
+                texts.table_of_lines(file.name, file.data)
+                if request.as_lines
+                else file.table(ReadOptions())
+            )
+
+        return self._table.get((request.files, request.as_lines), read)
+
+    def topics(self, request: Request) -> Topics:
+        table = self.table(request)
+        column = request.column or texts.text_columns(table)[0]
+
+        def build() -> tuple[budget.Claim, Corpus, Memo]:
+            claim = budget.Claim(budget.needed_for_texts(table, request.by))
+            return claim, Corpus(table, column, request.by), Memo(16)
+
+        _, corpus, self.results = self._corpus.get((table, column, request.by), build)
+        topics = self.results.get(request.k, lambda: corpus.topics(request.k))
+        return topics.named(self.names.get(topics.analysis.clustering.fingerprint, {}))
+
+    def group_by(self, by: By) -> None:
+        try:
+            self.asks_for_model = by == "meaning" and not meaning.is_downloaded()
+        except InputError as error:
+            self.problem = str(error)
+        else:
+            if not self.asks_for_model:
+                self.change(by=by)
+
+    def accept_download(self) -> None:
+        self.asks_for_model = False
+        self.change(by="meaning")
+
+
+def show_settings(topics: Topics) -> None:
+    corpus, request = topics.corpus, state.working
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        choice(
+            "Group by",
+            request.by,
+            {"words": "Words", "meaning": "Meaning"},
+            state.group_by,
+            help="**Words** works in any language written with spaces. **Meaning** also links texts that say the same in other words, in English only.",
+        )
+        if len(columns := texts.text_columns(corpus.table)) > 1:
+            control(
+                st.selectbox,
+                "Column",
+                corpus.column,
+                lambda name: state.change(column=name, k=None),
+                options=columns,
+                width=220,
+            )
+        if len(request.files) == 1 and request.files[0].name != PASTED:
+            control(
+                st.toggle,
+                "Each line is one text",
+                request.as_lines,
+                lambda on: state.change(as_lines=on, column=None, k=None),
+            )
+        if corpus.are_short and request.by == "words":
+            st.caption("Short texts like these do much better by meaning, if they are in English.")
+    if state.asks_for_model:
+        st.info(
+            f"Grouping by meaning is for English. It needs a model of {meaning.MEGABYTES} MB, "
+            "downloaded once from huggingface.co. Your texts never leave this computer."
+        )
+        st.button(
+            f"Download the model ({meaning.MEGABYTES} MB)",
+            type="primary",
+            on_click=state.accept_download,
+        )
+
+
+def show_search(topics: Topics) -> None:
+    corpus, analysis = topics.corpus, topics.analysis
+    query = st.text_input("Search the texts", width=360, placeholder="A word or phrase").strip()
+    found = corpus.search(query) if query else None
+    show_chart(state.results.get((topics.k, analysis.names, query), lambda: topics.map(found)))
+    if found is None:
+        topic = st.selectbox(
+            "The most typical texts of",
+            range(topics.k),
+            format_func=analysis.titles.__getitem__,
+            width=420,
+        )
+        found = topics.typical(topic)
+    else:
+        st.markdown(plain(f"{count(len(found), 'text')} found, ringed on the map."))
+    if not len(found):
+        return
+    rows = found[:MATCHES_LISTED].tolist()
+    st.dataframe(topics.frame(found[:MATCHES_LISTED]), column_config={"Text": {"width": "large"}})
+    row = st.selectbox(
+        "See the texts most like", rows, format_func=lambda row: corpus.snippet(row, 110)
+    )
+    st.dataframe(topics.frame(topics.similar(row)), column_config={"Text": {"width": "large"}})
+
+
+def show_downloads(topics: Topics) -> None:
+    table, stem = topics.corpus.table, file_stem(topics.corpus.table.name)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download("CSV", topics.to_csv, f"{stem} topics.csv", type="primary")
+        obstacle = excel_obstacle(table)
+        download(
+            "Excel",
+            topics.to_excel,
+            f"{stem} topics.xlsx",
+            disabled=bool(obstacle),
+            help=obstacle and plain(obstacle),
+        )
+        button = st.container(width="content")
+        include = st.checkbox("Quote texts in the report")
+        with button:
+            download("Report", partial(topics.to_html, include_rows=include), f"{stem} topics.html")
+    show_notices([*topics.corpus.notices, *table.notices, *formula_notices(table)])
+
+
+state = visitor_state(DocumentsState)
+st.title("Documents", anchor=False)
+uploader(
+    "Upload a table with a column of text, or several text files", "texts", state.take, many=True
+)
+with st.container(horizontal=True):
+    with st.popover("Paste lines"), st.form("paste_lines", border=False, clear_on_submit=True):
+        st.text_area("One text on each line", key="pasted_lines")
+        st.form_submit_button(
+            "Use these lines",
+            on_click=lambda: setattr(
+                state,
+                "wanted",
+                Request((Upload(PASTED, st.session_state["pasted_lines"].encode()),), True),
+            ),
+        )
+    sample_button = st.container(width="content")
+
+topics = state.result(state.topics)
+analysis, sweep = topics.analysis, topics.analysis.sweep
+if state.working.files:
+    sample_button.button("Back to the sample", on_click=state.take, args=([],))
+lead(
+    f"{topics.corpus.table.name}{' (a sample)' * topics.corpus.table.is_sample}: {topics.headline}"
+)
+show_settings(topics)
+k_picker(sweep, topics.k, lambda k: state.change(k=k))
+
+
+def rename(number: int, name: str) -> None:
+    state.names.setdefault(analysis.clustering.fingerprint, {})[number] = name
+
+
+add_stability = show_cards(analysis, topics.cards, rename, "texts")
+show_downloads(topics)
+show_search(topics)
+with (why := st.expander(f"Why {sweep.best_k} topics?", key="why_topics", on_change="rerun")):
+    if why.open:
+        show_verdict(sweep)
+        show_curves(sweep, topics.k, lambda _, draw: draw())
+next_page("uses/images", "Images")
+add_stability()

@@ -1,0 +1,161 @@
+"""Images: a picture redrawn in k colors."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from kmeans_core import budget
+from kmeans_core.figures import colors as figures
+from kmeans_core.notices import count, percent
+from kmeans_core.uses.images import Pixels, Segments
+from kmeans_core.uses.pictures import SAMPLE_CREDIT, Picture, open_picture, peek, sample_picture
+from pages.shared.choosing import show_curves, show_verdict
+from pages.shared.state import Attempt, Memo, visitor_state
+from pages.shared.uploads import Upload, uploader
+from pages.shared.widgets import control, download, file_stem, lead, next_page, show_chart
+
+MOST_COLORS = 64
+
+
+@dataclass(frozen=True)
+class Request:
+    file: Upload | None = None  # None for the sample
+    k: int = 6
+    position: float = 0.0
+
+
+class ImagesState(Attempt[Request]):
+    def __init__(self) -> None:
+        super().__init__(Request())
+        self._picture, self._pixels = Memo(), Memo()
+
+    def preview(self, request: Request) -> tuple[Pixels, Segments]:
+        """All the pixels, and the small picture painted with the colors that they give."""
+        data = request.file.data if request.file else sample_picture()
+
+        def decode() -> tuple[budget.Claim, Picture]:
+            return budget.Claim(budget.needed_for_pixels(*peek(data).size)), open_picture(data)
+
+        _, picture = self._picture.get(request.file, decode)
+        pixels, self.results = self._pixels.get(
+            (picture, request.position), lambda: (Pixels(picture, request.position), Memo(24))
+        )
+        k = pixels.points.distinct(request.k)
+        return pixels, self.results.get(k, lambda: pixels.small.painted(pixels.fit(k)))
+
+
+def one_segment(pixels: Pixels, preview: Segments) -> None:
+    names = [f"{number}. {code}" for number, code in enumerate(preview.hex_codes, 1)]
+    segment = st.selectbox("Segment", range(len(names)), format_func=names.__getitem__, width=200)
+    st.image(preview.mask(segment), output_format="PNG")
+    download(
+        "This segment",
+        lambda: (full := pixels.painted(preview.centroids)).to_png(full.mask(segment)),
+        f"{stem} segment {segment + 1}.png",
+    )
+
+
+def step_by_step(pixels: Pixels, preview: Segments) -> None:
+    k = len(preview.palette)
+    steps = state.results.get(
+        ("steps", k), lambda: [s for s in pixels.steps(k).steps if s.phase != "assign"]
+    )
+    move = st.slider("Moves of the centroids", 0, len(steps) - 1, width=420)
+    st.caption(
+        f"Plain k-means, from the colors of random pixels. Inertia is at {percent(steps[move].inertia / (steps[0].inertia or 1))} of where it began."
+    )
+    st.image(pixels.small.painted(steps[move].centroids).image, output_format="PNG")
+
+
+def color_space(pixels: Pixels, preview: Segments) -> None:
+    show_chart(figures.color_space(pixels.sample(2_000).X, preview.centroids, preview.hex_codes))
+
+
+def palette(pixels: Pixels, preview: Segments) -> None:
+    show_chart(
+        figures.palette(
+            preview.hex_codes,
+            state.results.get(
+                ("shares", len(preview.palette)), lambda: pixels.shares(preview.centroids)
+            ),
+        )
+    )
+
+
+def which_k(pixels: Pixels, preview: Segments) -> None:
+    if pixels.sweep is None:
+        st.info("This picture is almost all one color, so there is no k to choose.")
+        return
+    st.caption(
+        "This asks how many separate groups of color there are. To look good, a picture usually needs more."
+    )
+    show_verdict(pixels.sweep)
+    show_curves(pixels.sweep, len(preview.palette), lambda _, draw: draw())
+
+
+state = visitor_state(ImagesState)
+st.title("Images", anchor=False)
+uploader("Upload a PNG, JPEG or WebP picture", "picture", lambda files: state.change(file=files[0]))
+pixels, preview = state.result(state.preview)
+request, k = state.working, len(preview.palette)
+stem = file_stem(request.file.name) if request.file else "sample"
+
+lead(
+    f"{request.file.name if request.file else 'This sample'} has {count(len(pixels.colors[0]), 'color')}. Here it is in the best {k}."
+)
+with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+    control(
+        st.slider,
+        "Colors (k)",
+        request.k,
+        lambda k: state.change(k=k),
+        min_value=2,
+        max_value=MOST_COLORS,
+        width=300,
+    )
+    control(
+        st.slider,
+        "Weight of position",
+        request.position,
+        lambda weight: state.change(position=weight),
+        min_value=0.0,
+        max_value=3.0,
+        step=0.25,
+        width=220,
+        help="At 0, only color counts. Raise it to keep nearby pixels together, in regions.",
+    )
+    if request.file:
+        st.button("Back to the sample", on_click=state.change, kwargs={"file": None})
+left, right = st.columns(2)
+left.image(
+    pixels.small.picture.image,
+    "Original" if request.file else SAMPLE_CREDIT,
+    width="stretch",
+    output_format="PNG",
+)
+right.image(preview.image, count(k, "color"), width="stretch", output_format="PNG")
+with st.container(horizontal=True):
+    download(
+        "Picture at full size",
+        lambda: pixels.painted(preview.centroids).to_png(),
+        f"{stem} in {k} colors.png",
+        type="primary",
+    )
+    download(
+        "Palette", lambda: pixels.painted(preview.centroids).palette_csv(), f"{stem} palette.csv"
+    )
+
+parts = {
+    "Palette": palette,
+    "One segment": one_segment,
+    "Color space": color_space,
+    "Step by step": step_by_step,
+    "Which k?": which_k,
+}
+for tab, show in zip(
+    st.tabs([*parts], key="image_views", on_change="rerun"), parts.values(), strict=True
+):
+    if tab.open:
+        with tab:
+            show(pixels, preview)
+next_page("explore/data", "Data")

@@ -1,0 +1,31 @@
+import os
+
+import pytest
+from driving import Tab, chromium_path, running_app, running_browser
+from playwright.sync_api import expect
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="package")
+def browser_and_address():
+    if not chromium_path():
+        if os.environ.get("CI") == "true":
+            pytest.fail("Chromium is not on PATH, and CI needs it.")
+        pytest.skip("Chromium is not on PATH.")
+    with running_app() as (address, _), running_browser() as browser:
+        yield browser, address
+
+
+@pytest.fixture
+def open_tab(browser_and_address):
+    tabs = []
+
+    def open_tab(path="", **options):
+        tabs.append(Tab(*browser_and_address, path, **options))
+        return tabs[-1]
+
+    yield open_tab
+    for tab in tabs:
+        tab.context.close()
+        assert (tab.outside, tab.faults) == ([], [])

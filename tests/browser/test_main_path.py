@@ -1,0 +1,112 @@
+import io
+
+import pandas as pd
+from made_up import ODD_NAMES, csv, odd_table, people
+from PIL import Image
+from playwright.sync_api import expect
+
+from kmeans_core import sample_table
+
+PEOPLE = "people.csv", csv(people())
+
+
+def rename(tab, name):
+    tab.page.get_by_role("button", name="Rename").first.click()
+    box = tab.page.get_by_label("Name of cluster 1")
+    box.fill(name)
+    with tab.rerun():
+        box.press("Enter")
+    tab.page.keyboard.press("Escape")
+
+
+def test_upload_a_table_and_leave_with_clusters(open_tab, tmp_path):
+    tab = open_tab()
+    tab.upload(PEOPLE)
+    expect(tab.main).to_contain_text("people.csv: 150 rows and 4 columns")
+    tab.click("Next: Features", "link")
+    expect(tab.main).to_contain_text("2 features: age and income")
+    tab.click("Next: Step through", "link")
+    tab.page.get_by_role("button", name="Jump to the end").click()
+    expect(tab.page.locator(".say")).to_contain_text("Stopped: no row changed cluster")
+    tab.click("Next: Choose k", "link")
+    expect(tab.main).to_contain_text("We suggest 3 clusters")
+    tab.click("Next: Clusters", "link")
+    expect(tab.main).to_contain_text("Highly stable")
+    rename(tab, "Starters")
+    tab.click("Next: Export", "link")
+
+    rows = pd.read_csv(io.BytesIO(tab.download("CSV")))
+    assert rows["cluster"].tolist() == [1] * 60 + [2] * 50 + [3] * 40
+    assert rows["cluster_name"][0] == "Starters"
+    assert len(pd.read_excel(io.BytesIO(tab.download("Excel")), engine="openpyxl")) == 150
+    model, report = tab.download("Model"), tab.download("Report")
+    expect(tab.main).to_contain_text("Your 150 rows")
+
+    later = open_tab("new_rows")
+    later.upload(("model.json", model), 1)
+    later.upload(("later.csv", csv(people(seed=9))))
+    assert (
+        pd.read_csv(io.BytesIO(later.download("CSV with clusters")))["cluster_name"][0]
+        == "Starters"
+    )
+
+    (tmp_path / "report.html").write_bytes(report)
+    tab.page.goto((tmp_path / "report.html").as_uri())
+    expect(tab.page.locator(".js-plotly-plot")).to_have_count(6)
+
+
+def test_a_refresh_costs_no_choice_and_no_name(open_tab):
+    tab = open_tab()
+    tab.upload(PEOPLE)
+    tab.go("Choose k")
+    tab.click("4", "radio")
+    tab.go("Clusters")
+    rename(tab, "Starters")
+    assert "?" not in tab.page.url
+    tab.open("")
+    expect(tab.main).to_contain_text("Upload your file once more")
+    tab.upload(PEOPLE)
+    expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("k: 4")
+    tab.go("Clusters")
+    expect(tab.main).to_contain_text("1. Starters")
+    expect(open_tab("clusters").main).not_to_contain_text("Starters")
+
+
+def test_odd_column_names_are_shown_as_typed(open_tab):
+    tab, names = open_tab(), [*ODD_NAMES[:4], ":smile: www.a.org ->"]
+    tab.upload(("odd.csv", csv(odd_table().set_axis(names, axis=1))))
+    tab.go("Features")
+    expect(tab.page.locator(".ytick text")).to_have_count(5)
+    sentence = tab.page.locator(".st-key-lead")
+    assert all(name in sentence.inner_text().replace("\u2060", "") for name in names)
+    assert sorted(tab.page.locator(".ytick text").all_text_contents()) == sorted(names)
+    expect(sentence.locator("a, b, em, .katex")).to_have_count(0)
+
+
+def test_customers(open_tab):
+    tab = open_tab("customers")
+    tab.upload(("log.csv", csv(sample_table("Orders").frame[::2], sep=";", decimal=",")))
+    expect(tab.main).to_contain_text("1,522 lines in log.csv")
+    customers = pd.read_csv(io.BytesIO(tab.download("Customers with segments")), sep=";")
+    assert list(customers)[:5] == ["customer", "recency", "frequency", "monetary", "cluster"]
+
+
+def test_documents(open_tab):
+    tab = open_tab("documents")
+    lines = ["red apple pie", "green apple pie", "fast train ride", "slow train ride"]
+    tab.upload(("notes.txt", "\n".join(lines).encode()))
+    expect(tab.main).to_contain_text("4 texts fall into 2 topics")
+    tab.page.get_by_label("Search the texts").fill("Train")
+    tab.page.keyboard.press("Enter")
+    expect(tab.main).to_contain_text("2 texts found")
+    topics = pd.read_csv(io.BytesIO(tab.download("CSV")))["topic"]
+    assert topics[0] == topics[1] != topics[2] == topics[3]
+
+
+def test_images(open_tab):
+    tab, out = open_tab("images"), io.BytesIO()
+    Image.radial_gradient("L").resize((1200, 1000)).save(out, "PNG")
+    tab.upload(("glow.png", out.getvalue()))
+    expect(tab.main).to_contain_text("glow.png has")
+    result = Image.open(io.BytesIO(tab.download("Picture at full size")))
+    assert (result.size, len(result.getcolors())) == ((1200, 1000), 6)

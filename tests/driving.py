@@ -1,0 +1,123 @@
+"""Starting the app and using it in Chromium. The benchmarks and the screenshots use this too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parents[1]
+
+
+def chromium_path():
+    return next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+
+
+@contextmanager
+def running_app(script="app.py", log=subprocess.DEVNULL, **env):
+    """Yields the address and the process of a server on a free loopback port."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    flags = [
+        f"--server.port={port}",
+        "--server.headless=true",
+        "--server.address=127.0.0.1",
+        "--browser.gatherUsageStats=false",
+    ]
+    command = [sys.executable, "-m", "streamlit", "run", str(script), *flags]
+    server = subprocess.Popen(command, cwd=ROOT, stdout=log, stderr=log, env=os.environ | env)
+    try:
+        while server.poll() is None:
+            with socket.socket() as client:
+                if client.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{port}", server
+    finally:
+        server.kill()
+        server.wait()
+
+
+@contextmanager
+def running_browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium_path())
+
+
+# Counts finished runs, so that waiting needs no guess about how soon a run begins.
+_COUNT_RUNS = """
+window.runs = 0;
+new MutationObserver((changes) => {
+  for (const change of changes) if (change.oldValue === "running") window.runs += 1;
+}).observe(document, {subtree: true, attributeOldValue: true, attributeFilter: ["data-test-script-state"]});
+"""
+_IDLE = "n => window.runs > n && document.querySelector('[data-test-script-state=notRunning]')"
+
+
+class Tab:
+    """One visitor. `outside` and `faults` collect what should never happen."""
+
+    def __init__(self, browser, address, path="", width=1366, height=768, **options):
+        self.address, self.outside, self.faults = address, [], []
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        self.context.add_init_script(_COUNT_RUNS)
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(120_000)
+        self.page.on("pageerror", lambda error: self.faults.append(error))
+        self.page.on("request", self._note_request)
+        self.open(path)
+
+    def _note_request(self, request):
+        if not request.url.startswith((self.address, "data:", "blob:", "file:")):
+            self.outside.append(request.url)
+
+    def open(self, path):
+        self.page.goto(f"{self.address}/{path}")
+        self.page.wait_for_function(_IDLE, arg=0)
+
+    @contextmanager
+    def rerun(self):
+        """Waits for the run that the enclosed action causes."""
+        runs = self.page.evaluate("window.runs")
+        yield
+        self.page.wait_for_function(_IDLE, arg=runs)
+
+    def go(self, title):
+        with self.rerun():
+            self.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
+
+    def click(self, name, role="button"):
+        with self.rerun():
+            self.page.get_by_role(role, name=name).first.click()
+
+    def choose(self, label, option):
+        box = self.page.get_by_role("combobox", name=label).first
+        box.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(200)  # A scroll would close the list again.
+        box.click()
+        self.click(option, "option")
+
+    def upload(self, file, which=0):
+        """`file` is a path, or a name and its bytes."""
+        if isinstance(file, tuple):
+            file = {"name": file[0], "mimeType": "application/octet-stream", "buffer": file[1]}
+        with self.rerun():
+            self.page.locator("input[type=file]").nth(which).set_input_files(file)
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.page.get_by_test_id("stDownloadButton").get_by_role(
+                "button", name=name
+            ).first.click()
+        return started.value.path().read_bytes()
+
+    @property
+    def main(self):
+        return self.page.get_by_test_id("stMain")

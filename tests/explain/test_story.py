@@ -1,0 +1,135 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up import people
+from scipy.spatial.distance import cdist
+from sklearn.decomposition import PCA
+from sklearn.metrics import adjusted_rand_score
+
+from kmeans_core import Recipe, analyze, sample_table
+from kmeans_core.explain import columns, rows
+from kmeans_core.explain.compare import flows
+from kmeans_core.explain.view import make_view
+from kmeans_core.figures.maps import drawn_lines
+from kmeans_core.teach.shapes import generate
+
+
+@pytest.fixture(scope="module")
+def result():
+    return analyze(people())
+
+
+def test_names_and_sentences_follow_the_numbers(result):
+    assert result.names == ("Low age, low income", "High income", "High age")
+    assert f"{people()['income'][60:110].mean():,.0f}" in result.cards[1].sentence
+    assert result.named({2: " Well  off "}).names[1] == "Well off"
+    assert result.named({2: "Well off"}).named({2: ""}).names == result.names
+
+
+@pytest.mark.parametrize("k", [2, 6, 25])
+def test_generated_names_all_differ(k):
+    frame = pd.DataFrame({"v": np.random.default_rng(0).normal(size=300)})
+    assert len(set(analyze(frame, Recipe(k=k)).names)) == k
+
+
+def test_a_skewed_column_is_described_by_its_median():
+    spend = np.random.default_rng(0).lognormal(5, 1.4, 400).round()
+    result = analyze(pd.DataFrame({"spend": spend}), Recipe(k=2))
+    assert (
+        f"Median spend is {np.median(spend[result.labels == 2]):,.0f}" in result.cards[1].sentence
+    )
+
+
+def test_separation_totals_and_cross_tables_equal_pandas(result):
+    frame, labels = people(), result.labels
+    between = frame.groupby(labels)["age"].transform("mean").var() / frame["age"].var()
+    assert result.facts.profile.separation["age"] == pytest.approx(between)
+    totals = frame.groupby(labels)["income"].sum()
+    assert columns.share_of_total(result.clustering, "income") == pytest.approx(
+        totals / totals.sum()
+    )
+    medians = columns.quantiles(result.clustering, "age")[:, 2]
+    assert medians == pytest.approx(frame.groupby(labels)["age"].median())
+    crossed, wanted = (
+        columns.cross_table(result.clustering, "city"),
+        pd.crosstab(labels, frame["city"]),
+    )
+    assert (crossed.counts[wanted.columns].to_numpy() == wanted.to_numpy()).all()
+    assert crossed.agreement == pytest.approx(adjusted_rand_score(labels, frame["city"]))
+
+
+@pytest.mark.parametrize("name", ["Countries", "Wine", "Customers"])
+def test_a_rule_as_it_is_worded_has_the_accuracy_that_is_claimed(name):
+    frame, result = sample_table(name).frame, analyze(sample_table(name))
+    for number, rule in enumerate(result.facts.rules, 1):
+        meets = pd.Series(True, frame.index)
+        for condition in rule.conditions:
+            values = frame[condition.trait.label]
+            for word, limit in re.findall(r"(over|at most) ([-\d,.]+)", str(condition)):
+                meets &= (values > float(limit.replace(",", ""))) == (word == "over")
+        inside = result.labels == number
+        assert (rule.catches, rule.right) == pytest.approx(
+            (meets[inside].mean(), inside[meets].mean())
+        )
+        assert min(rule.catches, rule.right) > 0.7
+
+
+def test_typical_borderline_and_similar_rows_equal_plain_distances(result):
+    clustering, X = result.clustering, result.clustering.prepared.X
+    to_centroids = cdist(X, clustering.centroids)
+    assert rows.typical_rows(clustering, 1).tolist() == np.argsort(to_centroids[:, 1])[:5].tolist()
+    two = np.sort(to_centroids[:60], axis=1)
+    assert rows.borderline_rows(clustering, 0)[0] == (two[:, 0] / two[:, 1]).argmax()
+    assert (
+        rows.similar_rows(clustering, 7).tolist() == np.argsort(cdist(X[[7]], X)[0])[1:6].tolist()
+    )
+    why = rows.why(clustering, 70)
+    assert [why.distance, why.next_distance] == pytest.approx(np.sort(to_centroids[70])[:2])
+    assert sum(why.pulls.values()) == pytest.approx(why.next_distance**2 - why.distance**2)
+    assert rows.find_rows(clustering.prepared, "p0042").tolist() == [42]
+
+
+def test_a_real_group_is_stable_and_half_of_one_is_not(result):
+    assert result.clustering.stability.min() > 0.95
+    X = np.random.default_rng(0).normal(size=(400, 8)) + 30 * (np.arange(400) < 150)[:, None]
+    halved = analyze(pd.DataFrame(X), Recipe(k=3, scaling="none")).clustering.stability
+    assert halved.min() < 0.6
+
+
+@pytest.mark.parametrize(
+    ("shape", "k", "warned"),
+    [
+        ("rings", 2, True),
+        ("moons", 2, True),
+        ("stretched", 3, True),
+        ("blobs", 3, False),
+        ("uniform", 3, False),
+    ],
+)
+def test_shapes_that_suit_k_means_badly_are_pointed_out(shape, k, warned):
+    result = analyze(pd.DataFrame(generate(shape, 600, k, 0.55, 1)[0]), Recipe(k=k))
+    assert ("shapes" in [notice.topic for notice in result.facts.cautions]) == warned
+
+
+def test_flows_match_clusters_whatever_their_numbers(result):
+    change = flows(result.pinned(), analyze(people(), Recipe(k=2)).pinned())
+    assert change.counts.sum() == 150
+    assert len(change.moved) == 40
+    assert flows(result.pinned(), result.pinned()).share_kept == 1
+
+
+def test_the_projection_equals_scikit_learns_pca():
+    prepared = analyze(sample_table("Wine")).clustering.prepared
+    view, pca = make_view(prepared), PCA(2).fit(prepared.X)
+    assert np.abs(view.project(prepared.X)) == pytest.approx(np.abs(pca.transform(prepared.X)))
+    assert f"{pca.explained_variance_ratio_[0]:.0%}" in view.axes[0].title
+
+
+def test_the_map_of_a_large_table_is_a_sample_that_keeps_a_small_cluster():
+    X = np.random.default_rng(0).normal(size=(100_000, 2)) + 50 * (np.arange(100_000) < 20)[:, None]
+    result = analyze(pd.DataFrame(X), Recipe(k=3))
+    lines = drawn_lines(result)
+    assert len(lines) < 4_000
+    assert (lines < 20).sum() == 20

@@ -1,0 +1,114 @@
+import csv as csv_module
+import datetime as dt
+import html
+import io
+import re
+import runpy
+
+import openpyxl
+import pandas as pd
+import pytest
+from made_up import ODD_NAMES, csv, odd_table, people
+
+from kmeans_core import Filter, InputError, Recipe, analyze, read_table, sample_table
+from kmeans_core.export import excel
+
+TYPED = """id;share;price;day;note;change;Cluster
+00123;58.10%;$1,200;25/03/2026;=1+1;-5;old
+12345678901234567890;1.5%;$30.00;26/03/2026;"Zoë; ""Z\""";-6.5;old
+00125;60%;$1,250;27/03/2026;@home;n/a;old
+00126;2%;oops;28/03/2026;-;4;old
+00127;3%;$35;29/03/2026;<r>x</r>;4;old
+"""
+
+
+@pytest.fixture(scope="module")
+def typed():
+    return analyze(read_table(TYPED.encode()), Recipe(["share", "price"], k=2)).named({1: "=low"})
+
+
+def cells(text):
+    return list(csv_module.reader(io.StringIO(text), delimiter=";"))
+
+
+def test_the_csv_is_the_input_as_typed_and_formulas_stay_text(typed):
+    data = typed.to_csv()
+    rows, guarded = cells(data.decode("utf-8-sig")), TYPED.replace("=1", "'=1").replace("@", "'@")
+    assert data.startswith(b"\xef\xbb\xbf")
+    assert [row[:7] for row in rows] == cells(guarded)
+    assert rows[0][7:] == ["cluster_2", "cluster_name", "flagged", "distance", "silhouette"]
+    assert rows[2][7:9] == ["1", "'=low"]
+    assert "2 cells" in next(n.text for n in typed.notices if n.topic == "formulas")
+
+
+def test_our_numbers_use_the_files_decimal_mark():
+    result = analyze(read_table(csv(people(), sep=";", decimal=",")))
+    again = pd.read_csv(io.BytesIO(result.to_csv()), sep=";", decimal=",")
+    assert again["silhouette"].mean() == pytest.approx(result.clustering.silhouettes.mean)
+
+
+def test_a_large_csv_is_written_whole_and_in_order():
+    frame = people(sizes=(150_000, 90_000, 60_000)).assign(big=123456789012.0)
+    again = pd.read_csv(io.BytesIO(analyze(frame, Recipe(k=3)).to_csv()), dtype={"big": str})
+    pd.testing.assert_frame_equal(again[[*people()]], frame[[*people()]], check_dtype=False)
+    assert set(again["big"]) == {"123456789012"}
+
+
+def test_the_workbook_has_values_as_values_and_text_as_text(typed):
+    book = openpyxl.load_workbook(io.BytesIO(typed.to_excel()))
+    rows = list(book["Rows"].values)
+    assert book.sheetnames == ["Rows", "Clusters", "Profiles", "Settings"]
+    assert rows[1][:6] == ("00123", 58.1, 1200, dt.datetime(2026, 3, 25), "=1+1", -5)
+    assert rows[2][0] == "12345678901234567890"
+    assert rows[2][4] == 'Zoë; "Z"'
+    assert rows[4][2] == "oops"
+    assert rows[5][4] == "<r>x</r>"
+    assert not any(cell.data_type == "f" for sheet in book for row in sheet.rows for cell in row)
+    assert list(book["Profiles"].values)[1][2:] == pytest.approx(typed.means["share"].tolist())
+
+
+def test_past_excels_limit_it_offers_csv(typed, monkeypatch):
+    monkeypatch.setattr(excel, "_MOST_ROWS", 3)
+    with pytest.raises(InputError, match="Download the CSV instead"):
+        typed.to_excel()
+
+
+def body_of(report):
+    return report.decode().split("</head>")[-1]
+
+
+def test_the_report_has_findings_first_and_no_rows_unless_asked():
+    frame = people().astype({"age": object})
+    frame.loc[3, "age"], frame.loc[8, "age"] = 8765, "private remark"
+    result = analyze(frame).named({1: "Starters"})
+    plain, full = body_of(result.to_html()), body_of(result.to_html(include_rows=True))
+    assert re.findall("<h2>(.*?)</h2>", plain) == ["Findings", "Charts", "Method", "Notices"]
+    assert "1. Starters" in plain
+    for private in ("P00", "8,765", "private remark"):
+        assert (private in plain, private in full) == (False, True)
+    assert not re.search(r"""(src|href)=["']?http""", plain)
+
+
+def test_odd_names_stay_text_in_the_report():
+    result = analyze(odd_table()).named({1: "</script><script>alert(1)</script>"})
+    body = body_of(result.to_html(include_rows=True))
+    assert "<b>x</b>" not in body
+    assert "<script>alert" not in body
+    text = html.unescape(re.sub(r"(?s)<script.*?</script>", "", body))
+    assert all(name in text for name in ODD_NAMES)
+
+
+@pytest.mark.parametrize("source", ["file", "sample"])
+def test_the_script_reproduces_the_analysis(source, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (path := tmp_path / "it's odd.csv").write_bytes(
+        b"Title\n\n" + csv(odd_table(), sep=";", decimal=",")
+    )
+    if source == "file":
+        result = analyze(read_table(path), Recipe(filters=[Filter(ODD_NAMES[4], low=-1)]))
+    else:
+        result = analyze(sample_table("Countries"))
+    result = result.named({2: 'say """hi""" \\'})
+    (tmp_path / "script.py").write_text(result.to_python(), encoding="utf-8")
+    runpy.run_path("script.py")
+    assert (tmp_path / "clusters.csv").read_bytes() == result.to_csv()

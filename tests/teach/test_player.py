@@ -1,0 +1,183 @@
+import base64
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from kmeans_core import InputError, Recipe
+from kmeans_core.teach import lessons, stage
+from kmeans_core.teach.movie import NO_CLUSTER, film, working
+from kmeans_core.teach.run import perform
+from kmeans_core.teach.setup import Setup, parse_points, write_points
+from kmeans_core.teach.shapes import SHAPES
+from kmeans_core.teach.worksheet import worksheet
+
+LINE = Setup("typed", points=((0,), (1,), (10,), (11,)), start="hand", placed=((0,), (1,)))
+BLOBS = Setup("generated")
+
+
+def show_of(setup, k=None):
+    return perform(stage.own_stage(setup), setup, k or len(setup.placed))
+
+
+def unpacked(text, kind):
+    return np.frombuffer(base64.b64decode(text), kind)
+
+
+def test_each_step_has_a_sentence_with_its_own_numbers():
+    movie = film(show_of(LINE))
+    assert [frame.sentence for frame in movie.frames[1:4]] == [
+        "All 4 rows joined their nearest centroid. Inertia is 181.",
+        "Centroid 2 moved to the mean of its rows. Inertia fell from 181 to 60.7.",
+        "1 row moved to a nearer centroid. Inertia fell from 60.7 to 21.6.",
+    ]
+    assert movie.frames[-1].table == [["2", "0.5"], ["2", "10.5"]]
+    assert (
+        movie.ending == "Stopped: no row changed cluster. This is the best result found for k = 2."
+    )
+
+
+def test_the_end_names_a_local_optimum_and_an_early_stop():
+    corners = Setup(
+        "typed", points=((0, 0), (0, 1), (2, 0), (2, 1)), start="hand", placed=((1, 0), (1, 1))
+    )
+    assert "300% above the best found (1): a local optimum" in film(show_of(corners)).ending
+    assert (
+        "limit of 1 iteration" in film(show_of(replace(LINE, stop="max_iter", iterations=1))).ending
+    )
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(
+    ("metric", "cost"),
+    [("euclidean", "euclidean"), ("manhattan", "cityblock"), ("cosine", "cosine")],
+)
+def test_what_is_sent_to_the_browser_matches_the_trace(shape, metric, cost):
+    show = show_of(
+        replace(BLOBS, shape=shape, metric=metric, rows=80, stop="max_iter", iterations=2), 4
+    )
+    movie, labels = film(show), np.full(80, NO_CLUSTER)
+    for frame, step in zip(movie.frames, show.steps, strict=True):
+        labels[unpacked(frame.changed, "<u4")] = unpacked(frame.joined, "u1")
+        assert (labels == step.labels % 256).all()
+    lengths, owners = unpacked(movie.frames[0].regions, "<u4").reshape(-1, 2).T
+    regions = np.repeat(owners, lengths).reshape(movie.region_grid, -1)
+    left, right, bottom, top = movie.region_box
+    x, y = unpacked(movie.places, "<f8").reshape(-1, 2).T
+    cells = (
+        ((top - y) / (top - bottom) * len(regions)).astype(int),
+        ((x - left) / (right - left) * len(regions)).astype(int),
+    )
+    nearest = cdist(np.column_stack([x, y]), show.steps[0].centroids, cost).argmin(axis=1)
+    assert np.mean(regions[cells] == nearest) > 0.9
+
+
+def test_k_means_plus_plus_shows_each_rows_true_chance():
+    show = show_of(replace(BLOBS, start="k-means++"), 4)
+    assert len(show.picks) == 4
+    for pick in show.picks[1:]:
+        odds = cdist(show.stage.points.X, pick.centroids, "sqeuclidean").min(axis=1)
+        assert pick.chance == pytest.approx(odds / odds.sum())
+
+
+def test_a_drag_keeps_the_past_and_goes_on_from_there():
+    before = show_of(BLOBS, 4)
+    after = show_of(before.dragging(2, 1, (5.0, 5.0)), 4)
+    assert [step.inertia for step in after.steps[:3]] == [step.inertia for step in before.steps[:3]]
+    assert after.steps[3].centroids[1].tolist() == [5, 5]
+    assert (after.steps[3].labels == before.steps[2].labels).all()
+    assert (
+        after.steps[4].labels
+        == cdist(after.stage.points.X, after.steps[3].centroids).argmin(axis=1)
+    ).all()
+
+
+def test_the_arithmetic_is_written_out_and_a_tie_is_shown_as_one():
+    show = show_of(
+        Setup("typed", points=((1, 1), (4, 5), (7, 9)), start="hand", placed=((1, 1), (7, 9)))
+    )
+    row = working(show, 0, "row", 1)
+    assert row.lines[0].text == "√((4 − 1)² + (5 − 1)²) = √(9 + 16) = 5"
+    assert row.conclusion.startswith("A tie between centroids 1 and 2")
+    centroid = working(show, 2, "centroid", 0)
+    assert [line.text for line in centroid.lines] == ["(1 + 4) ÷ 2 = 2.5", "(1 + 5) ÷ 2 = 3"]
+    assert "A and B" in centroid.conclusion
+
+
+def test_a_projection_says_so_draws_no_regions_and_places_centroids_on_rows():
+    show = show_of(Setup("sample", "Wine", Recipe()), 3)
+    movie = film(show)
+    assert (movie.snap, movie.region_box, "projection" in movie.note) == (True, None, True)
+    assert show.stage.at(0, 0, 5) == tuple(show.stage.points.X[5])
+
+
+def test_a_large_table_is_computed_whole_and_drawn_as_a_stated_sample(monkeypatch):
+    monkeypatch.setattr(stage, "MOST_DRAWN", 100)
+    movie = film(show_of(BLOBS, 3))
+    assert len(movie.names) == 100
+    assert "draws 100 random rows, and computes on all 300" in movie.note
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A1(2, 10), A2(2.5, -5)",
+        "A1 = (2,10)\nA2 = (2.5,−5)\n",
+        "name x y\nA1 2 10\nA2 2.5 -5",
+        "A1\t2\t10\nA2\t2,5\t-5",
+        "A1: 2; 10\nA2: 2,5; -5",
+        "A1,2,10\r\nA2,2.5,-5",
+    ],
+)
+def test_points_as_textbooks_write_them(text):
+    assert parse_points(text) == (((2, 10), (2.5, -5)), ("A1", "A2"))
+    assert parse_points(write_points(*parse_points(text))) == parse_points(text)
+
+
+def test_a_bare_list_is_one_column_and_mistakes_are_named():
+    assert parse_points("2, 4, 10")[0] == parse_points("{2,4,10}")[0] == ((2,), (4,), (10,))
+    for text, cause in (
+        ("(1, 2) (3, x)", "3, x"),
+        ("(1, 2) (3)", "same number of values"),
+        ("", "from 1 to"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            parse_points(text)
+
+
+def test_a_link_reopens_a_set_up_exactly_and_its_sizes_are_bounded():
+    setup = show_of(replace(BLOBS, k=4, seed=7), 4).dragging(3, 0, (1.25, 1 / 3))
+    assert Setup.from_link(setup.to_link()) == setup
+    for greedy in (
+        {"rows": 10**9},
+        {"k": 9_999},
+        {"points": ((1.0,),) * 99_999},
+        {"source": "table"},
+    ):
+        with pytest.raises(InputError, match="link"):
+            Setup.from_link(replace(BLOBS, **greedy).to_link())
+
+
+def test_the_answer_key_has_the_numbers_and_the_worksheet_does_not():
+    key, sheet = (worksheet(show_of(LINE), answers).decode() for answers in (True, False))
+    for answer in ("7.333", "10.5", "no row changed cluster"):
+        assert (answer in key, answer in sheet) == (True, False)
+    assert key.count("<tr>") == sheet.count("<tr>")
+
+
+def test_each_lessons_answer_follows_what_the_learner_did():
+    assert "best result found" in lessons.how_it_works(show_of(lessons.DOZEN))
+    starts = lessons.starts_matter(8, 60, 1)
+    assert starts.inertia["k-means++"].mean() < starts.inertia["Random rows"].mean()
+    assert "income makes up over 99.9%" in lessons.scale_matters("dollars").answer
+    assert "income makes up under 0.1%" in lessons.scale_matters("millions").answer
+    assert "peaks at k = 5" in lessons.choosing_k(5, 3).answer
+    assert "lies 0.7" in lessons.outliers_drag(10, "nothing").answer
+    assert "taken a centroid for itself" in lessons.outliers_drag(30, "nothing").answer
+    assert "just where it would be" in lessons.outliers_drag(30, "raise_k").answer
+    assert "polar coordinates it gets 100%" in lessons.shapes_defeat("rings", 0.7, True).answer
+    assert (
+        "“No clear clusters” on the left, and “Separate groups”"
+        in lessons.from_nothing(5, 1).answer
+    )

@@ -1,0 +1,14 @@
+import pytest
+
+from kmeans_core import InputError, budget
+
+
+def test_work_that_does_not_fit_is_turned_away_until_memory_is_given_back(monkeypatch):
+    monkeypatch.setenv("KMEANS_MEMORY_GB", "100")
+    first = budget.Claim(60 * 10**9)
+    with pytest.raises(InputError, match="busy"):
+        budget.Claim(60 * 10**9)
+    with pytest.raises(InputError, match=r"may use 100\.0 GB"):
+        budget.Claim(200 * 10**9)
+    del first
+    assert budget.Claim(60 * 10**9).size == 60 * 10**9

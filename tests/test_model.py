@@ -1,0 +1,102 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up import T, csv, people
+
+from kmeans_core import Filter, InputError, Model, Recipe, analyze, read_table, restore
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+@pytest.fixture(scope="module")
+def result():
+    return analyze(people(), Recipe(["age", "income", "city"], k=3)).named({2: "Well off"})
+
+
+def test_new_rows_are_scaled_as_the_original_was():
+    result = analyze(pd.DataFrame(T, columns=["x"]), Recipe(k=2))
+    assert result.model.predict(pd.DataFrame({"x": [2, 9]})).tolist() == [
+        result.labels[0],
+        result.labels[3],
+    ]
+    assert result.model.predict(pd.DataFrame({"x": [2, 3]})).tolist() == [result.labels[0]] * 2
+
+
+def test_a_saved_model_restores_the_analysis_and_holds_no_rows(result):
+    text = result.model.to_json()
+    again = restore(Model.from_json(text), read_table(csv(people(), sep=";")))
+    assert Model.from_json(text) == result.model
+    assert again.labels.equals(result.labels)
+    assert again.names == result.names
+    assert again.means.equals(result.means)
+    assert "P0007" not in text
+    assert str(people()["income"][7]) not in text
+    with pytest.raises(InputError, match="not the table that the model was made from"):
+        restore(result.model, people(seed=1))
+
+
+def test_a_version_1_file_opens_whole():
+    text = (FIXTURES / "model_v1.json").read_text(encoding="utf-8")
+    model, table = Model.from_json(text), read_table(FIXTURES / "model_v1_table.csv")
+    wanted = table.frame["saved cluster"].astype("Int64").tolist()
+    assert json.loads(model.to_json()) == json.loads(text)
+    assert model.predict(table).tolist() == wanted
+    assert restore(model, table).labels.tolist() == wanted
+    assert restore(model, table).names[0] == "Young & thrifty"
+
+
+def test_next_months_file_may_be_written_differently(result):
+    later = people(seed=5)
+    written = (
+        later.rename(columns=str.upper)
+        .assign(CITY=later["city"].str.upper(), extra=1)
+        .iloc[:, ::-1]
+    )
+    labels = result.model.predict(read_table(csv(written, sep=";", decimal=",")))
+    assert labels.equals(result.model.predict(later))
+
+
+def test_the_originals_reading_options_settle_an_ambiguous_new_file():
+    original = read_table(b"x;y\n1,5;1\n2,5;2\n1.200,5;3\n1.300,5;4\n")
+    model = analyze(original, Recipe(["x"], k=2, outliers="keep")).model
+    for new in b"x;y\n1.250;1\n", read_table(b"x;y\n1.250;1\n"):
+        assert model.predict(new).tolist() == [model.predict(original)[3]]
+
+
+def test_far_rows_unseen_categories_and_blanks_are_reported(result):
+    new = pd.DataFrame(
+        {"age": [25, 300, None], "income": [30e3, 9e5, None], "city": ["Rome", "Oslo", None]}
+    )
+    assigned = result.model.assign(new)
+    assert assigned.far.tolist() == [False, True, False]
+    assert assigned.labels.isna().tolist() == [False, False, True]
+    assert "“Rome”" in " ".join(notice.text for notice in assigned.notices)
+    assert result.model.assign(people(seed=3)).far.mean() < 0.02
+    assert "Well off" in result.model.describe_row({"age": 45, "income": 9e4, "city": "Lima"})
+
+
+def test_a_table_that_does_not_fit_says_what_is_wrong(result):
+    with pytest.raises(InputError, match="lacks: “income”"):
+        result.model.predict(people().drop(columns="income"))
+    with pytest.raises(InputError, match="“age” must hold numbers"):
+        result.model.predict(people().assign(age="old"))
+
+
+def test_a_filter_applies_only_where_its_column_exists():
+    model = analyze(people(), Recipe(k=2, filters=[Filter("city", drop=("Oslo",))])).model
+    assert model.predict(people()).isna().sum() == (people()["city"] == "Oslo").sum()
+    assert model.predict(people().drop(columns="city")).notna().all()
+
+
+def test_damaged_and_newer_files_get_their_own_messages(result):
+    text = result.model.to_json()
+    with pytest.raises(InputError, match="format version 2"):
+        Model.from_json(json.dumps({"format": "kmeans-explorer-model", "version": 2}))
+    short = json.loads(text) | {"centroids": [[1], [2], [3]]}
+    for damaged in "", "[]", text[:200], json.dumps(short), b"\xff\xfe":
+        with pytest.raises(InputError, match="damaged"):
+            Model.from_json(damaged)
+    assert np.sum(result.model.shares) == pytest.approx(1)
