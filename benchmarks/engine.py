@@ -20,7 +20,8 @@ from benchmarks.timing import DATA, geometric_mean, heads, line, run, seconds, t
 from kmeans_core import KMeans, sweep
 
 SEEDS = range(100, 120)
-IRIS = [152.347952, 78.851441, 57.228473, 46.446182, 39.039987, 34.298230, 29.988944, 27.786092, 25.834055]  # fmt: skip
+IRIS = [152.347952, 78.851441, 57.228473, 46.446182, 39.039987, 34.298230, 29.988944, 27.786092,
+        25.834055]  # fmt: skip
 
 warnings.simplefilter("ignore")
 
@@ -73,7 +74,17 @@ def lloyd() -> None:
 
     heads("Rows", "Columns", "k", "Data", "Ours", "scikit-learn", "intelex", "faiss", "Ratio")
     ratios = []
-    cases = [(30_000, 2, 12), (1_000_000, 3, 16), (300_000, 6, 8), (1_000_000, 12, 10), (120_000, 24, 30), (100_000, 64, 16), (50_000, 160, 40), (40_000, 384, 20), (30_000, 384, 100)]  # fmt: skip
+    cases = [
+        (30_000, 2, 12),
+        (1_000_000, 3, 16),
+        (300_000, 6, 8),
+        (1_000_000, 12, 10),
+        (120_000, 24, 30),
+        (100_000, 64, 16),
+        (50_000, 160, 40),
+        (40_000, 384, 20),
+        (30_000, 384, 100),
+    ]
     for rows, columns, k in cases:
         for kind, spread in (("groups", 2), ("noise", 0)):
             X = blobs(rows, columns, 3 * k, 7, spread)

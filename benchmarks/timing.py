@@ -52,7 +52,7 @@ def run(**parts: Callable[[], None]) -> None:
 
 
 def business_table(rows: int, columns: int = 10, seed: int = 11) -> pd.DataFrame:
-    """An ID, a category and amounts in six overlapping groups; a third of the amounts are skewed."""
+    """An ID, a category and amounts in six overlapping groups, a third of them skewed."""
     rng = np.random.default_rng(seed)
     group, width = rng.choice(6, rows, p=[0.3, 0.25, 0.2, 0.12, 0.08, 0.05]), columns - 2
     centers = rng.normal(size=(6, width)) * 2.8 / width**0.25

@@ -141,9 +141,13 @@ class Model:
             notices.insert(0, Notice("far", text))
         where = encoded.included
         return Assignment(
-            self, rows, spread(labels, where, -1), spread(distances, where, np.nan),
-            spread(far, where, False), tuple(notices),
-        )  # fmt: skip
+            self,
+            rows,
+            spread(labels, where, -1),
+            spread(distances, where, np.nan),
+            spread(far, where, False),
+            tuple(notices),
+        )
 
     def describe_row(self, values: Mapping[str, object]) -> str:
         """A sentence on where one typed row belongs. Filters do not apply to it."""
@@ -177,7 +181,8 @@ class Model:
                 name in n.columns for n in table.notices if n.topic == "strays"
             ):
                 raise InputError(
-                    f"“{name}” must hold {self.options.type_of(name) or 'number'}s, as it did in the original table."
+                    f"“{name}” must hold {self.options.type_of(name) or 'number'}s, as it did in "
+                    "the original table."
                 )
         return replace(select_rows(table, self.recipe.filters, grouping), source=source)
 

@@ -56,7 +56,9 @@ _COUNT_RUNS = """
 window.runs = 0;
 new MutationObserver((changes) => {
   for (const change of changes) if (change.oldValue === "running") window.runs += 1;
-}).observe(document, {subtree: true, attributeOldValue: true, attributeFilter: ["data-test-script-state"]});
+}).observe(document, {
+  subtree: true, attributeOldValue: true, attributeFilter: ["data-test-script-state"],
+});
 """
 _IDLE = "n => window.runs > n && document.querySelector('[data-test-script-state=notRunning]')"
 

@@ -143,10 +143,9 @@ def judge(found: Findings) -> Verdict:
 
 
 def _kind(found: Findings, k: int) -> Kind:
-    overlaps = found.stability(k)
-    if _has_groups(found, k) and overlaps.mean() >= STABLE:
+    if _has_groups(found, k) and found.stability(k).mean() >= STABLE:
         return "groups"
-    return "segments" if _repeats(overlaps) and not found.is_one_cloud() else "none"
+    return "none" if found.is_one_cloud() or not _repeats(found.stability(k)) else "segments"
 
 
 def _reasons(found: Findings, k: int) -> tuple[str, ...]:

@@ -51,7 +51,7 @@ def improve(
 ) -> Fit:
     """The best fit found from `start`, once `patience` rounds in a row bring no real gain."""
     if patience is None:  # Small tables have more local optima, and rounds are cheap there.
-        patience = min(max(12_000 // len(points), 6), 30)
+        patience = max(min(12_000 // len(points), 5 * len(start), 45), 6)
     best, cost = _descend(points, start, stop)
     idle = 0
     while idle < patience and best.k > 1 and best.inertia > 0:

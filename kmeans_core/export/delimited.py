@@ -12,9 +12,11 @@ from kmeans_core.arrays import Ints
 from kmeans_core.export.labelled import Labelled
 from kmeans_core.notices import Notice, count
 from kmeans_core.parallel import each
+from kmeans_core.tables.buffers import bytes_of, cast_all, cell_ends, signs_in
 from kmeans_core.tables.numbers import ANY_NUMBER
 from kmeans_core.tables.table import ALIGNED, Table, as_text
 
+_FORMULA_STARTS = "=+-@\t\r"
 _SLICE_CELLS = 1_000_000
 
 
@@ -22,28 +24,19 @@ def _text(value: str) -> pa.Scalar:
     return pa.scalar(value, pa.large_string())
 
 
-def _bytes_of(cells: pa.Array) -> bytes:
-    """All the cells' text, back to back."""
-    _, offsets, data = cells.buffers()
-    ends = np.frombuffer(offsets, np.int64)[cells.offset : cells.offset + len(cells) + 1]
-    return b"" if data is None else bytes(memoryview(data)[ends[0] : ends[-1]])
-
-
 def _formulas(cells: pa.Array, text: bytes) -> Ints:
     """The cells that a spreadsheet would run. Numbers such as -5, and a bare dash, are safe."""
-    if not any(sign in text for sign in b"=+-@\t\r"):
+    if not signs_in(text, _FORMULA_STARTS):
         return np.empty(0, int)
-    ends = np.frombuffer(cells.buffers()[1], np.int64)[cells.offset :][: len(cells) + 1]
+    ends = cell_ends(cells)
     first = np.frombuffer(text + b" ", np.uint8)[ends[:-1] - ends[0]]
-    suspects = np.flatnonzero(np.isin(first, [*b"=+-@\t\r"]) & (ends[1:] > ends[:-1]))
-    try:
-        pc.cast(cells.take(suspects), pa.float64())
-    except pa.ArrowInvalid:
-        safe = pc.match_substring_regex(
-            pc.utf8_rtrim(cells.take(suspects), " "), f"{ANY_NUMBER}|^[-+=]+$"
-        )
-        return np.compress(~safe.to_numpy(zero_copy_only=False), suspects)
-    return suspects[:0]
+    suspects = np.flatnonzero(np.isin(first, [*_FORMULA_STARTS.encode()]) & (ends[1:] > ends[:-1]))
+    if cast_all(cells.take(suspects), pa.float64()) is not None:
+        return suspects[:0]
+    safe = pc.match_substring_regex(
+        pc.utf8_rtrim(cells.take(suspects), " "), f"{ANY_NUMBER}|^[-+=]+$"
+    )
+    return np.compress(~safe.to_numpy(zero_copy_only=False), suspects)
 
 
 def _cells(column: pa.ChunkedArray, separator: str, decimal: str) -> pa.Array:
@@ -51,11 +44,11 @@ def _cells(column: pa.ChunkedArray, separator: str, decimal: str) -> pa.Array:
     cells = as_text(column).fill_null("").combine_chunks()
     if pa.types.is_floating(column.type) and decimal == ",":
         cells = pc.replace_substring(cells, ".", ",")
-    text = _bytes_of(cells)
+    text = bytes_of(cells)
     if len(risky := _formulas(cells, text)):
         marked = pc.binary_join_element_wise(_text("'"), cells, _text(""))
         cells = pc.if_else(np.isin(np.arange(len(cells)), risky), marked, cells)
-    if special := [sign for sign in f'{separator}"\r\n' if sign.encode() in text]:
+    if special := signs_in(text, f'{separator}"\r\n'):
         needed = reduce(pc.or_, (pc.match_substring(cells, sign) for sign in special))
         doubled = pc.replace_substring(cells, '"', '""')
         quoted = pc.binary_join_element_wise(_text('"'), doubled, _text('"'), _text(""))
@@ -74,7 +67,7 @@ def to_csv(rows: Labelled) -> bytes:
     def lines(part: pa.Table) -> bytes:
         cells = [_cells(column, separator, decimal) for column in part.columns]
         cells[-1] = pc.binary_join_element_wise(cells[-1], _text("\r\n"), _text(""))
-        return _bytes_of(pc.binary_join_element_wise(*cells, _text(separator)))
+        return bytes_of(pc.binary_join_element_wise(*cells, _text(separator)))
 
     step = max(_SLICE_CELLS // table.num_columns, 5_000)
     header = pa.table([[name] for name in table.column_names], names=table.column_names)
@@ -90,7 +83,7 @@ def formula_notices(table: Table) -> Iterator[Notice]:
     texts = [column for column in table.raw.columns if pa.types.is_large_string(column.type)]
     texts.append(pa.chunked_array([table.raw.column_names], pa.large_string()))
     chunks = [chunk.fill_null("") for column in texts for chunk in column.chunks]
-    if risky := sum(len(_formulas(cells, _bytes_of(cells))) for cells in chunks):
+    if risky := sum(len(_formulas(cells, bytes_of(cells))) for cells in chunks):
         yield Notice(
             "formulas",
             f"In the CSV, {count(risky, 'cell')} that a spreadsheet would run as a formula "

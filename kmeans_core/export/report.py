@@ -47,7 +47,8 @@ def cluster_report(story: Story, include_rows: bool) -> bytes:
     clustering, prepared = story.clustering, story.clustering.prepared
     details = [
         [
-            f"Rule of thumb: {rule}. It catches {percent(rule.catches)} of the cluster, and is right {percent(rule.right)} of the time."
+            f"Rule of thumb: {rule}. It catches {percent(rule.catches)} of the cluster, and is "
+            f"right {percent(rule.right)} of the time."
         ]
         if rule.conditions
         else []

@@ -24,7 +24,7 @@ def to_python(table: Table, recipe: Recipe, names: tuple[str, ...]) -> str:
     else:
         options = _arguments(table.options, ReadOptions())
         reader, reading = "read_table", f"read_table(\n    {table.name!r},\n{options})"
-    return f'''"""Reproduces an analysis from K-Means Explorer. Run it in the folder of the table."""
+    return f'''"""Reproduces an analysis from K-Means Explorer. Run it beside the table."""
 
 from pathlib import Path
 

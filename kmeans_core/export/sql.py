@@ -133,9 +133,14 @@ class _Writer:
 
 
 def to_sql(
-    table: str, dialect: str, encoder: Encoder, centroids: Floats, recipe: Recipe,
-    options: ReadOptions, column: str,
-) -> str:  # fmt: skip
+    table: str,
+    dialect: str,
+    encoder: Encoder,
+    centroids: Floats,
+    recipe: Recipe,
+    options: ReadOptions,
+    column: str,
+) -> str:
     target = DIALECTS.get(dialect.lower().replace(" ", ""))
     if target is None:
         titles = [*dict.fromkeys(each.title for each in DIALECTS.values())]

@@ -52,7 +52,7 @@ class CategoryFeature:
     def read(self, table: Table) -> Ints:
         """Each row's place in `labels`, or BLANK, or UNSEEN."""
         found = levels(table, self.column)
-        known = keys_of(pd.Index(self.labels, dtype="str")).get_indexer(keys_of(found.keys))
+        known = keys_of(pd.Index(self.labels, dtype="str")).get_indexer(found.keys)
         return np.asarray(np.append(np.where(known < 0, UNSEEN, known), BLANK)[found.codes])
 
     def scaled(self, places: Floats | Ints) -> Floats:
@@ -63,7 +63,7 @@ class CategoryFeature:
 
 def learn_category(table: Table, column: str, rows: Mask, recipe: Recipe) -> CategoryFeature:
     found = levels(table, column)
-    counts = np.bincount(found.codes[rows] + 1, minlength=len(found.keys) + 1)[1:]
+    counts = np.bincount(found.codes[rows] + 1, minlength=len(found) + 1)[1:]
     common = np.argsort(-counts, kind="stable")[: min(MOST_CATEGORIES, np.count_nonzero(counts))]
     if not len(common):
         raise InputError(f"“{column}” is blank in every row. Take it out of the features.")

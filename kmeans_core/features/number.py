@@ -107,7 +107,8 @@ def learn_number(feature: NumberFeature, values: Floats, recipe: Recipe) -> Numb
     known = values[~np.isnan(values)]
     if not len(known):
         raise InputError(
-            f"“{feature.column}” is blank in all the rows that are left. Take it out of the features."
+            f"“{feature.column}” is blank in all the rows that are left. Take it out of the "
+            "features."
         )
     if np.abs(known).max() > _LARGEST and not feature.caps:
         raise InputError(

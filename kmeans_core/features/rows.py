@@ -12,6 +12,7 @@ from kmeans_core.arrays import Floats, Ints, Mask
 from kmeans_core.features.survey import Column
 from kmeans_core.features.values import amounts, keys_of, levels
 from kmeans_core.notices import InputError, Notice, count
+from kmeans_core.parallel import each
 from kmeans_core.recipe import Filter, Grouping, How, Summary
 from kmeans_core.tables.names import tidy_headers, words
 from kmeans_core.tables.table import Kind, Table
@@ -49,25 +50,25 @@ def select_rows(source: Table, filters: Sequence[Filter], grouping: Grouping | N
     if grouping is None:
         return Rows(source, source, passing, None, notices)
     table, of_line, skipped = _grouped(source, grouping, passing)
-    passing = _passing(table, [each for each in filters if each.column not in source.kinds])
+    passing = _passing(table, [rule for rule in filters if rule.column not in source.kinds])
     return Rows(source, table, passing, of_line, (*notices, *skipped, *_filter_notices(passing)))
 
 
 def _passing(table: Table, filters: Sequence[Filter]) -> Mask:
     passing = np.ones(len(table), bool)
-    for each in filters:
-        if each.column not in table.kinds:
+    for rule in filters:
+        if rule.column not in table.kinds:
             continue
-        if each.keep is not None or each.drop:
-            found = levels(table, each.column)
-            allowed = ~found.keys.isin(keys_of(pd.Index(each.drop, dtype="str")))
-            if each.keep is not None:
-                allowed &= found.keys.isin(keys_of(pd.Index(each.keep, dtype="str")))
-            passing &= np.append(allowed, each.keep is None)[found.codes]
-        if each.low is not None or each.high is not None:
-            values = _amounts(table, each.column)
-            passing &= values >= (-np.inf if each.low is None else each.low)
-            passing &= values <= (np.inf if each.high is None else each.high)
+        if rule.keep is not None or rule.drop:
+            found = levels(table, rule.column)
+            allowed = ~found.keys.isin(keys_of(pd.Index(rule.drop, dtype="str")))
+            if rule.keep is not None:
+                allowed &= found.keys.isin(keys_of(pd.Index(rule.keep, dtype="str")))
+            passing &= np.append(allowed, rule.keep is None)[found.codes]
+        if rule.low is not None or rule.high is not None:
+            values = _amounts(table, rule.column)
+            passing &= values >= (-np.inf if rule.low is None else rule.low)
+            passing &= values <= (np.inf if rule.high is None else rule.high)
     if not passing.any():
         raise InputError("The filters leave no rows. Remove or widen one under Features.")
     return passing
@@ -105,13 +106,14 @@ def _grouped(source: Table, grouping: Grouping, lines: Mask) -> tuple[Table, Int
     if not lines.any():
         raise InputError(f"No line has a value in “{grouping.key}”. Choose another column.")
     picked: Mask | slice = slice(None) if lines.all() else lines
-    present = np.bincount(found.codes[picked], minlength=len(found.keys)) > 0
+    present = np.bincount(found.codes[picked], minlength=len(found)) > 0
     of_line = (
         found.codes if lines.all() else np.where(lines, (present.cumsum() - 1)[found.codes], -1)
     )
     groups = _Groups(source, picked, of_line[picked], int(present.sum()), days)
 
-    columns = [groups.latest(grouping.key, first=True), *map(groups.summarize, grouping.summaries)]
+    keys = found.values[present].array
+    columns = [keys, *each(groups.summarize, grouping.summaries, len(source))]
     names = tidy_headers([grouping.key, *(summary.name for summary in grouping.summaries)])
     frame = pd.DataFrame(dict(zip(names, columns, strict=True)))
     raw = pa.Table.from_pandas(frame, preserve_index=False)
@@ -151,12 +153,10 @@ class _Groups:
             counts > 0, totals / (np.maximum(counts, 1) if summary.how == "mean" else 1), np.nan
         )
 
-    def latest(self, column: str, first: bool = False) -> Any:
+    def latest(self, column: str) -> Any:
         """The last value that is not blank: by date if there is one, then by place in the file."""
         values = self.source.frame[column].array[self.lines]
         place = np.arange(len(values), dtype=np.float64)
-        if first:
-            return values.take((-self._highest(-place)).astype(np.int64))
         place[values.isna()] = np.nan
         if self.days is not None:
             days = self.days[self.lines] + 0 * place
@@ -166,9 +166,9 @@ class _Groups:
         )
 
     def _highest(self, values: Floats) -> Floats:
-        highest = np.full(self.size, np.nan)
-        np.fmax.at(highest, self.codes, values)
-        return highest
+        highest = np.full(self.size, -np.inf)
+        np.maximum.at(highest, self.codes, np.fmax(values, -np.inf))
+        return np.where(highest > -np.inf, highest, np.nan)
 
     def _distinct(self, codes: Ints) -> Ints:
         """How many different codes each group has, not counting -1."""

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from kmeans_core.arrays import Floats, Ints
+from kmeans_core.lazy import cached_property
 from kmeans_core.tables.table import Table, as_text
 
 _EPOCH = np.datetime64("1970-01-01")
@@ -42,12 +44,24 @@ class Levels:
     """A column's different values. Letter case and stray spaces make no new one."""
 
     codes: Ints  # for each row; -1 where it is blank
-    keys: "pd.Index[str]"
-    labels: "pd.Index[str]"  # each as it was first written
+    values: "pd.Index[Any]"  # each as it was first written
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def labels(self) -> "pd.Index[str]":
+        texts = as_text(pa.table([self.values], ["values"]).column(0))
+        labels: pd.Index[str] = pd.Index(texts.to_pandas(), dtype="str")
+        return labels
+
+    @property
+    def keys(self) -> "pd.Index[str]":
+        return keys_of(self.labels)
 
     @property
     def counts(self) -> Ints:
-        return np.bincount(self.codes + 1, minlength=len(self.keys) + 1)[1:]
+        return np.bincount(self.codes + 1, minlength=len(self) + 1)[1:]
 
 
 def keys_of(texts: "pd.Index[str]") -> "pd.Index[str]":
@@ -60,10 +74,11 @@ def levels(table: Table, column: str) -> Levels:
     codes, found = table.frame[column].factorize()
     distinct = pd.Index(found)
     if table.kinds[column] != "text":
-        labels = pd.Index(as_text(pa.chunked_array([distinct.to_numpy()])).to_pandas(), dtype="str")
-        return Levels(codes, labels, labels)
-    merged, keys = keys_of(distinct).factorize()
-    if len(keys) == len(distinct):
-        return Levels(codes, pd.Index(keys), distinct)
-    first = np.unique(merged, return_index=True)[1]
-    return Levels(np.append(merged, -1)[codes], pd.Index(keys), distinct.take(first))
+        return Levels(codes, distinct)
+    keys = keys_of(distinct)
+    if keys.equals(distinct) or keys.str.upper().equals(distinct):  # all in one case already
+        return Levels(codes, distinct)
+    merged, _ = keys.factorize()
+    return Levels(
+        np.append(merged, -1)[codes], distinct.take(np.unique(merged, return_index=True)[1])
+    )

@@ -104,7 +104,10 @@ def shift(names: Sequence[str], before: Floats, now: Floats) -> Chart:
     most = int(np.abs(now - before).argmax())
     title = "The new rows fall into the clusters much as the original ones did"
     if abs(now[most] - before[most]) >= 0.03:
-        title = f"“{names[most]}” changed most, from {percent(before[most])} to {percent(now[most])} of rows"
+        title = (
+            f"“{names[most]}” changed most, from {percent(before[most])} to {percent(now[most])} "
+            "of rows"
+        )
     return two_shares(title, names, ("Original table", before), ("New rows", now))
 
 

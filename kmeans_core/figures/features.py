@@ -20,7 +20,10 @@ def distance_shares(shares: Sequence[Share]) -> Chart:
         :_MOST_FEATURES
     ]
     loudest, top = max(shares, key=lambda share: share.before), shown[0]
-    title = f"Unscaled, {loudest.column} makes up {percent(loudest.before)} of the distance between rows."
+    title = (
+        f"Unscaled, {loudest.column} makes up {percent(loudest.before)} of the distance between "
+        "rows."
+    )
     if len(shares) > 1 and top.after - min(share.after for share in shares) < 1e-6:
         title += f" Now each feature counts the same: {percent(top.after)}."
     elif abs(top.after - top.before) > 1e-6:

@@ -120,9 +120,13 @@ def _centers(story: Story, view: View, places: Floats, labels: Ints) -> Floats:
 
 
 def cluster_map(
-    story: Story, view: View, *, legend: bool = True, hover: Sequence[str] | None = None,
+    story: Story,
+    view: View,
+    *,
+    legend: bool = True,
+    hover: Sequence[str] | None = None,
     marked: Ints | None = None,
-) -> Chart:  # fmt: skip
+) -> Chart:
     """`hover` replaces the details of the drawn lines; `marked` lines of the matrix get a ring."""
     clustering, prepared = story.clustering, story.clustering.prepared
     lines = drawn_lines(story)

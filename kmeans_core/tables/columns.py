@@ -6,7 +6,6 @@ taken from the other columns, and if they leave it open too, the user is asked.
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -19,6 +18,7 @@ from kmeans_core.arrays import Ints, Mask
 from kmeans_core.notices import Notice, count, listing, quoted
 from kmeans_core.parallel import each
 from kmeans_core.tables.blanks import SPACES, blank_values, clean_text, is_blank
+from kmeans_core.tables.buffers import bytes_of, cast_all, signs_in
 from kmeans_core.tables.dates import SERIAL, Dates, looks_like_date, parse_dates
 from kmeans_core.tables.names import names_an_id, words
 from kmeans_core.tables.numbers import PLAIN, decimal_votes, looks_numeric, parse_numbers, readable
@@ -42,12 +42,11 @@ class _Column:
 
     @property
     def trimmed(self) -> pa.Array:
-        cells = pc.utf8_trim(self.cells, SPACES).combine_chunks()
-        wide = (
-            not pc.all(pc.string_is_ascii(cells)).as_py()
-            and pc.any(pc.match_substring_regex(cells, "[０-９]")).as_py()
-        )
-        return pc.utf8_normalize(cells, "NFKC") if wide else cells
+        cells = self.cells.combine_chunks()
+        text = bytes_of(cells)
+        if signs_in(text, SPACES):
+            cells = pc.utf8_trim(cells, SPACES)
+        return pc.utf8_normalize(cells, "NFKC") if signs_in(text, "０１２３４５６７８９") else cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +141,9 @@ def _would_lose_digits(column: _Column, is_code: bool) -> bool:
 
 def _find_decimal(column: _Column) -> None:
     votes = decimal_votes(column.sample)
-    if votes["."] == votes[","]:  # The sample does not tell, so look at every cell with a mark.
+    texts = map(bytes_of, column.cells.chunks)
+    if votes["."] == votes[","] and any(b"." in text or b"," in text for text in texts):
+        # The sample does not tell, so look at every cell with a mark.
         marked = column.cells.filter(pc.match_substring_regex(column.cells, "[0-9][.,][0-9]"))
         marked = pc.utf8_trim(marked, SPACES)
         point, comma = readable(marked, "."), readable(marked, ",")
@@ -169,10 +170,7 @@ def _customary(column: _Column, options: ReadOptions) -> Decimal | None:
 
 
 def _numbers(column: _Column, decimal: Decimal, native: bool) -> tuple[Any, Ints]:
-    values = None
-    if decimal == "." and all(re.match(PLAIN, cell) for cell in column.sample[:20]):
-        with suppress(pa.ArrowInvalid):  # Most columns are plain throughout.
-            values = pc.cast(column.cells, pa.float64())
+    values = cast_all(column.cells, pa.float64()) if decimal == "." else None
     if values is None:
         trimmed = column.trimmed
         values = parse_numbers(trimmed, decimal)

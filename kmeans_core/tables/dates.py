@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from kmeans_core.arrays import Ints
+from kmeans_core.tables.buffers import cast_all
 from kmeans_core.tables.table import DateOrder
 
 Stamps = NDArray[np.datetime64]
@@ -25,7 +26,8 @@ _MONTHS = {
 _MONTH = f"(?P<name>{'|'.join(_MONTHS)})[a-zéû]*\\.?"
 _YEAR, _DAY = "(?P<year>[0-9]{4}|[0-9]{2})", "(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
 _TIME = (
-    "(?:(?:t|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})(?:[.,][0-9]+)?)?"
+    "(?:(?:t|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
+    "(?::(?P<second>[0-9]{2})(?:[.,][0-9]+)?)?"
     "[ \u202f]?(?P<half>[ap]m)? ?(?:z|utc|gmt|[-+][0-9]{2}:?(?:[0-9]{2})?)?)?"
 )
 _WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -79,11 +81,8 @@ def parse_dates(trimmed: pa.Array) -> Dates:
     encoded = pc.dictionary_encode(trimmed.fill_null(""))
     spellings, places = encoded.dictionary, encoded.indices.to_numpy()
     both = np.full((2, len(spellings)), np.datetime64("NaT"), "datetime64[s]")
-    try:
-        both[:] = pc.cast(spellings, pa.timestamp("s")).to_numpy()
-        return Dates(both[0, places], both[0, places], False)
-    except pa.ArrowInvalid:
-        pass  # Not all in the ISO form.
+    if (iso := cast_all(spellings, pa.timestamp("s"))) is not None:
+        return Dates(iso.to_numpy()[places], iso.to_numpy()[places], False)
     unread, dotted = np.arange(len(spellings)), False
     for form in _FORMS:
         parts = pc.extract_regex(pc.utf8_lower(spellings.take(unread)), form)

@@ -7,6 +7,8 @@ from unicodedata import normalize
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kmeans_core.tables.blanks import TEXT_BLANKS
+from kmeans_core.tables.buffers import bytes_of, cast_all, signs_in
 from kmeans_core.tables.table import Decimal
 
 _SIGNS = "$€£¥₹₩₽₺₪฿₫₱₦¢￥円元"
@@ -58,14 +60,23 @@ def readable(trimmed: pa.Array, decimal: Decimal) -> pa.Array:
 
 def parse_numbers(trimmed: pa.Array, decimal: Decimal) -> pa.Array:
     """Each cell's value, or null where it is not a number. 58% is 58."""
+    text = bytes_of(trimmed)
+
+    marks = signs_in(text, ("," if decimal == "." else ".") + _GROUPING)
+    if not marks and not signs_in(text, "%$"):  # Often there is just a decimal mark, and blanks.
+        filled = pc.if_else(pc.is_in(trimmed, pa.array(TEXT_BLANKS)), None, trimmed)
+        if (plain := cast_all(pc.replace_substring(filled, ",", "."), pa.float64())) is not None:
+            return plain
+
     valid = pc.if_else(readable(trimmed, decimal), trimmed, None)
     digits = pc.utf8_trim(valid, _AROUND)
-    for mark in ("," if decimal == "." else ".") + _GROUPING:
-        if mark.isascii() or not pc.all(pc.string_is_ascii(digits)).as_py():
-            digits = pc.replace_substring(digits, mark, "")
+    for mark in marks:
+        digits = pc.replace_substring(digits, mark, "")
     if decimal == ",":
         digits = pc.replace_substring(digits, ",", ".")
     values = pc.cast(digits, pa.float64())
+    if not signs_in(text, _MINUS + "("):
+        return values
     negative = pc.match_substring_regex(valid, f"^[^0-9]*[{_MINUS}(]|-$")
     return pc.if_else(negative, pc.negate(values), values)
 

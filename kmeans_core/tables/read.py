@@ -178,8 +178,10 @@ def _retyped(table: Table, usual: ReadOptions) -> Table:
 
 def _read_parquet(data: bytes) -> pa.Table:
 
+    from pyarrow import parquet
+
     try:
-        file = pa.parquet.ParquetFile(pa.BufferReader(data))
+        file = parquet.ParquetFile(pa.BufferReader(data))
         about = file.metadata
         check_shape(about.num_rows, about.num_columns)
         return file.read()

@@ -67,7 +67,13 @@ def _blobs() -> pd.DataFrame:
 def _orders() -> pd.DataFrame:
     rng = np.random.default_rng(1)
     # customers; orders each; the days before the end in which they bought; a usual order's value
-    kinds = [(70, 16, 0, 365, 95), (150, 4, 0, 365, 45), (90, 7, 190, 540, 80), (190, 0.15, 150, 540, 25), (100, 0.15, 0, 30, 30)]  # fmt: skip
+    kinds = [
+        (70, 16, 0, 365, 95),
+        (150, 4, 0, 365, 45),
+        (90, 7, 190, 540, 80),
+        (190, 0.15, 150, 540, 25),
+        (100, 0.15, 0, 30, 30),
+    ]
     buyers = rng.permutation([kind for size, *kind in kinds for _ in range(size)])
     who = np.repeat(np.arange(len(buyers)), 1 + rng.poisson(buyers[:, 0]))
     _, latest, earliest, value = buyers[who].T

@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -13,7 +14,7 @@ import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+from pyarrow import csv as arrow_csv
 
 from kmeans_core.limits import MAX_BYTES, check_shape
 from kmeans_core.notices import InputError
@@ -60,7 +61,10 @@ def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
             raise InputError(NOT_A_TABLE)
         encoding = "utf-8" if found["encoding"] == "ascii" else found["encoding"]
     try:
-        return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
+        text = data.decode(encoding)
+        return (data if encoding == "utf-8" else text.encode()).removeprefix(
+            codecs.BOM_UTF8
+        ), encoding
     except (UnicodeError, LookupError) as error:
         raise InputError(
             f"This file is not valid {encoding} text. Choose another encoding, or save it again "
@@ -170,10 +174,11 @@ def _parse(data: bytes, separator: str) -> Grid:
     line_count = max(data.count(b"\n"), data.count(b"\r", 0, _SAMPLE_BYTES) and data.count(b"\r"))
     check_shape(line_count - 1, max(widths))
 
-    try:
-        grid = Grid(_arrow_csv(data, separator, width, None))
-    except pa.ArrowInvalid:
-        grid = _parse_ragged(data, separator, width)
+    grid = None
+    if len(widths) == 1:
+        with suppress(pa.ArrowInvalid):
+            grid = Grid(_arrow_csv(data, separator, width, None))
+    grid = grid or _parse_ragged(data, separator, width)
     if len(grid) < line_count and b'"' in data:
         _check_quotes(data, separator, grid)
     return grid
@@ -182,23 +187,23 @@ def _parse(data: bytes, separator: str) -> Grid:
 def _arrow_csv(data: bytes, separator: str, width: int, odd: dict[int, str] | None) -> pa.Table:
     """Lines with another number of cells are an error, or are put in `odd` by line."""
 
-    def set_aside(row: pa.csv.InvalidRow) -> str:
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
         assert odd is not None
         odd[row.number - 1] = row.text
         return "skip"
 
     names = [str(i) for i in range(width)]
-    return pa.csv.read_csv(
+    return arrow_csv.read_csv(
         pa.BufferReader(data if data.endswith((b"\n", b"\r")) else data + b"\n"),
         # Arrow knows line numbers only when it reads on one thread.
-        pa.csv.ReadOptions(column_names=names, use_threads=odd is None, block_size=1 << 24),
-        pa.csv.ParseOptions(
+        arrow_csv.ReadOptions(column_names=names, use_threads=odd is None, block_size=1 << 24),
+        arrow_csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=b'"' in data,
             ignore_empty_lines=False,
             invalid_row_handler=None if odd is None else set_aside,
         ),
-        pa.csv.ConvertOptions(
+        arrow_csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.large_string()),
             strings_can_be_null=True,
             null_values=[""],

@@ -54,9 +54,11 @@ def row_working(show: Show, centroids: Floats, line: int) -> Working:
         pairs, cost = [*zip(row[:_TERMS], centroid, strict=False)], costs[cluster]
         parts = _sum([*map(_n, terms[cluster, :_TERMS])], more)
         if points.metric == "cosine":
-            text = f"1 − ({_sum([f'{_operand(a)} × {_operand(b)}' for a, b in pairs], more)}) = {_n(cost)}"
+            products = _sum([f"{_operand(a)} × {_operand(b)}" for a, b in pairs], more)
+            text = f"1 − ({products}) = {_n(cost)}"
         elif points.manhattan:
-            text = f"{_sum([f'|{_n(a)} − {_operand(b)}|' for a, b in pairs], more)} = {parts} = {_n(cost)}"
+            gaps = _sum([f"|{_n(a)} − {_operand(b)}|" for a, b in pairs], more)
+            text = f"{gaps} = {parts} = {_n(cost)}"
         else:
             squares = _sum([f"({_n(a)} − {_operand(b)})²" for a, b in pairs], more)
             text = f"√({squares}) = √({parts}) = {_n(cost**0.5)}"
@@ -105,7 +107,8 @@ def _middle(show: Show, members: Ints, column: int) -> Line:
     few = len(values) <= _MEMBERS
     if show.method.medians:
         middle = np.median(values)
-        text = f"the middle of {', '.join(map(_n, np.sort(values))) if few else count(len(values), 'value')} is {_n(middle)}"
+        among = ", ".join(map(_n, np.sort(values))) if few else count(len(values), "value")
+        text = f"the middle of {among} is {_n(middle)}"
     else:
         middle = values.mean()
         total = f"({_sum([*map(_operand, values)], False)})" if few else _n(values.sum())

@@ -15,19 +15,14 @@ from kmeans_core.explain.compare import Pinned, flows
 from kmeans_core.notices import count, number, percent
 from kmeans_core.teach import narration
 from kmeans_core.teach.run import Show
-from kmeans_core.teach.setup import Setup
+from kmeans_core.teach.setup import Setup, parse_points
 from kmeans_core.teach.shapes import generate
 
 Remedy = Literal["nothing", "remove", "raise_k", "medians"]
 HardShape = Literal["overlapping", "stretched", "rings"]
 
-DOZEN = Setup(
-    "typed",
-    points=((1, 2), (2, 1), (2, 3), (3, 2), (7, 1), (8, 2), (9, 1), (8, 4), (4, 7), (5, 9), (6, 8), (5, 6)),
-    k=3,
-    start="hand",
-    placed=((1, 5), (4, 1), (2, 9)),
-)  # fmt: skip
+_POINTS, _ = parse_points("(1,2)(2,1)(2,3)(3,2) (7,1)(8,2)(9,1)(8,4) (4,7)(5,9)(6,8)(5,6)")
+DOZEN = Setup("typed", points=_POINTS, k=3, start="hand", placed=((1, 5), (4, 1), (2, 9)))
 UNITS = {"dollars": 1, "thousands": 1e3, "millions": 1e6}
 
 
@@ -111,7 +106,8 @@ def scale_matters(unit: str) -> Outcome:
     raw, scaled = _best(X, 4), _best((X - X.mean(axis=0)) / X.std(axis=0), 4)
     axes = "age", f"income ({unit})"
     answer = (
-        f"In {unit}, income makes up {percent(X[:, 1].var() / X.var(axis=0).sum())} of the distance "
+        f"In {unit}, income makes up {percent(X[:, 1].var() / X.var(axis=0).sum())} of the "
+        "distance "
         f"between people, and {percent(_recovered(truth, raw.labels))} of them end up with their "
         f"true group. After scaling, age and income count the same, and "
         f"{percent(_recovered(truth, scaled.labels))} do, whatever the unit."
@@ -135,7 +131,8 @@ def choosing_k(groups: int, k: int) -> Choosing:
     answer = (
         f"At k = {k}, inertia is {number(inertia[k])}: {percent(1 - inertia[k] / inertia[k - 1])} "
         f"less than at k = {k - 1}. At k = 10 it is {number(inertia[10])}, and with a cluster for "
-        f"each row it would be 0, so inertia alone always says “more”. The silhouette also asks how "
+        "each row it would be 0, so inertia alone always says “more”. The silhouette also asks "
+        "how "
         f"far the next cluster is: it is {silhouette[k]:.2f} here, and peaks at k = "
         f"{silhouette.idxmax()} ({silhouette.max():.2f}). The data has {groups} groups."
     )
@@ -161,10 +158,17 @@ def outliers_drag(distance: float, remedy: Remedy) -> Outcome:
     elif shift < 0.005:
         effect = "The right-hand centroid is just where it would be with no outlier."
     else:
-        effect = f"The right-hand centroid lies {number(shift, 2)} from where it would be with no outlier."
+        effect = (
+            f"The right-hand centroid lies {number(shift, 2)} from where it would be with no "
+            "outlier."
+        )
     reason = {
-        "nothing": "A mean follows every row, and distances are squared, so one far row pulls hard.",
-        "remove": "Removing a row is right if it is a mistake, and wrong if it is your best customer.",
+        "nothing": (
+            "A mean follows every row, and distances are squared, so one far row pulls hard."
+        ),
+        "remove": (
+            "Removing a row is right if it is a mistake, and wrong if it is your best customer."
+        ),
         "raise_k": "A spare centroid goes to a far enough outlier, which then pulls on no other.",
         "medians": "A median asks only which side a row is on, not how far out it is.",
     }[remedy]
@@ -179,9 +183,14 @@ def shapes_defeat(shape: HardShape, spread: float, polar: bool) -> Outcome:
     reason = {
         "overlapping": "Where groups overlap, a row's place cannot tell which one it came from.",
         "stretched": "k-means expects round groups, so it cuts long ones across.",
-        "rings": "The border between two centroids is a straight line, and no line parts two rings.",
+        "rings": (
+            "The border between two centroids is a straight line, and no line parts two rings."
+        ),
     }[shape]
-    answer = f"k-means puts {percent(_recovered(truth, fit.labels))} of rows with their true group. {reason}"
+    answer = (
+        f"k-means puts {percent(_recovered(truth, fit.labels))} of rows with their true group. "
+        f"{reason}"
+    )
     if polar and shape == "rings":
         x, y = (X - X.mean(axis=0)).T
         turned = np.column_stack([np.arctan2(y, x) / (2 * np.pi), np.hypot(x, y)])

@@ -53,9 +53,15 @@ def step_sentence(show: Show, index: int) -> str:
     if step.phase == "move":
         return _move(show, step, before)
     if not before.sizes.any():
-        text = f"All {step.rows:,} rows joined their nearest centroid. Inertia is {number(step.inertia)}."
+        text = (
+            f"All {step.rows:,} rows joined their nearest centroid. Inertia is "
+            f"{number(step.inertia)}."
+        )
     elif len(step.changed):
-        text = f"{count(len(step.changed), 'row')} moved to a nearer centroid. {_change(before.inertia, step.inertia)}"
+        text = (
+            f"{count(len(step.changed), 'row')} moved to a nearer centroid. "
+            f"{_change(before.inertia, step.inertia)}"
+        )
     else:
         text = "Every row is already with its nearest centroid."
     if len(empty := np.flatnonzero(step.sizes == 0) + 1):
@@ -102,7 +108,8 @@ def _visit(show: Show, step: Step, before: Step) -> str:
     if step.rows > ROW_BY_ROW:
         return (
             f"{count(len(step.visited), 'row')} were visited one at a time. {len(step.changed):,} "
-            f"joined a new cluster, and each time its centroid moved at once. Inertia is {number(step.inertia)}."
+            "joined a new cluster, and each time its centroid moved at once. Inertia is "
+            f"{number(step.inertia)}."
         )
     if step.phase == "move":
         return _move(show, step, before)

@@ -125,9 +125,13 @@ def own_data(setup: Setup) -> Prepared:
     given = setup.names if setup.source == "typed" and setup.names else [""] * len(X)
     frame.insert(0, "point", [name or letter for name, letter in zip(given, letters, strict=False)])
     recipe = Recipe(
-        columns, "none", metric=setup.metric or "euclidean", outliers="keep", stand_ins=False,
+        columns,
+        "none",
+        metric=setup.metric or "euclidean",
+        outliers="keep",
+        stand_ins=False,
         categories=dict.fromkeys(columns, False),
-    )  # fmt: skip
+    )
     table = as_table(frame, ReadOptions(types={"point": "text"}))
     return prepare(replace(table, name=f"{setup.source.capitalize()} points", key="point"), recipe)
 

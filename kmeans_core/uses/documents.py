@@ -56,9 +56,13 @@ class Corpus:
         vectors = unit_rows(self.words.vectors() if by == "words" else meaning.embed(self.texts))
         names = [f"theme {i + 1}" for i in range(vectors.shape[1])]
         self._recipe = Recipe(
-            names, "none", metric="cosine", outliers="keep", stand_ins=False,
+            names,
+            "none",
+            metric="cosine",
+            outliers="keep",
+            stand_ins=False,
             categories=dict.fromkeys(names, False),
-        )  # fmt: skip
+        )
         features = replace(
             as_table(pd.DataFrame(vectors, columns=names)), row_numbers=table.row_numbers
         )
@@ -218,6 +222,6 @@ def cluster_documents(
     by: By = "words",
     progress: Progress | None = None,
 ) -> Topics:
-    """Sort texts into k topics, or into a suggested number. `by="meaning"` downloads a model once."""
+    """Sort texts into k topics, or a suggested number. `by="meaning"` downloads a model once."""
     with watched_by(progress):
         return Corpus(table_of_texts(texts), TEXT, by).topics(k)

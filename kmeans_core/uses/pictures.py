@@ -17,7 +17,10 @@ PictureSource = str | os.PathLike[str] | bytes | Image.Image
 SAMPLE_CREDIT = "Photo by danielbuechele (CC BY 2.0), as shipped with scikit-learn."
 
 _ROTATION = 0x0112
-_TOO_LARGE = f"This picture has more than {MAX_PIXELS // 1_000_000} megapixels, which is the limit. Save a smaller copy."
+_TOO_LARGE = (
+    f"This picture has more than {MAX_PIXELS // 1_000_000} megapixels, which is the limit. Save a "
+    "smaller copy."
+)
 
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow would warn a little below our limit.
 

@@ -115,9 +115,15 @@ def guess_columns(table: Table) -> LogColumns:
 
 
 def rfm(
-    data: Data, *, customer: str, date: str, amount: str, price: str | None = None,
-    order: str | None = None, carry: Iterable[str] = (),
-) -> pd.DataFrame:  # fmt: skip
+    data: Data,
+    *,
+    customer: str,
+    date: str,
+    amount: str,
+    price: str | None = None,
+    order: str | None = None,
+    carry: Iterable[str] = (),
+) -> pd.DataFrame:
     """One row per customer. Refunds net out; lines with no customer or no date are left out.
 
     `recency` is the days before the log's last date, `frequency` the different orders (or days,

@@ -104,9 +104,12 @@ def count_words(texts: Sequence[str]) -> Words:
     # A word in one text links nothing; a word in most of them parts nothing.
     many = sum(map(bool, texts)) >= 30
     counter = TfidfVectorizer(
-        analyzer=telling_words, sublinear_tf=True, min_df=1 + many, max_features=_MOST_WORDS,
+        analyzer=telling_words,
+        sublinear_tf=True,
+        min_df=1 + many,
+        max_features=_MOST_WORDS,
         max_df=max(1, int((0.5 if many else 0.8) * sum(map(bool, texts)))),
-    )  # fmt: skip
+    )
     try:
         weights = counter.fit_transform(texts)
     except ValueError as error:

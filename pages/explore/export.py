@@ -19,7 +19,8 @@ analysis = workspace.analysis()
 stem, grouping = file_stem(workspace.table().name), analysis.recipe.grouping
 
 lead(
-    f"Your {count(len(workspace.table()), 'row')}, in their order and as typed, each with its cluster."
+    f"Your {count(len(workspace.table()), 'row')}, in their order and as typed, each with its "
+    "cluster."
 )
 grouped = bool(
     grouping and st.toggle(plain(f"One row per {grouping.key}, instead of the original lines"))
@@ -57,7 +58,8 @@ with report:
         )
 with model:
     st.markdown(
-        "**A saved model**  \nTo reopen this analysis, or to label new rows later. It holds no rows."
+        "**A saved model**  \nTo reopen this analysis, or to label new rows later. It holds no "
+        "rows."
     )
     download("Model", lambda: analysis.model.to_json(), f"{stem} model.json")
 
@@ -66,8 +68,10 @@ show_notices(
 )
 st.dataframe(rows, hide_index=True, height=284)
 st.caption(
-    "The first rows; in the file, the new columns come last. **flagged** marks a row set aside for a wild "
-    "value; **distance** is to its centroid; **silhouette** is near 1 if it fits well, and near 0 on a border."
+    "The first rows; in the file, the new columns come last. **flagged** marks a row set aside "
+    "for a wild "
+    "value; **distance** is to its centroid; **silhouette** is near 1 if it fits well, and near 0 "
+    "on a border."
 )
 
 with (sql := st.expander("SQL, to assign rows inside your database", key="sql", on_change="rerun")):

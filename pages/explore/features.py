@@ -28,9 +28,14 @@ left, right = st.columns(2, gap="large")
 with left:
     if len(chosen) <= MOST_IN_A_LIST:
         control(
-            st.multiselect, "Features", [*chosen], lambda names: workspace.change(columns=names),
-            options=[*columns], wrap=True, help="The columns that k-means looks at. The rest come along in the export.",
-        )  # fmt: skip
+            st.multiselect,
+            "Features",
+            [*chosen],
+            lambda names: workspace.change(columns=names),
+            options=[*columns],
+            wrap=True,
+            help="The columns that k-means looks at. The rest come along in the export.",
+        )
     else:
         st.markdown("With this many features, pick them under **Each column** below.")
     if reasons := not_chosen(columns, chosen):
@@ -38,12 +43,16 @@ with left:
             plain(f"Not used: {listing([f'{name} ({why})' for name, why in reasons.items()], 5)}.")
         )
     choice(
-        "Scaling", workspace.recipe.scaling, SCALINGS, lambda scaling: workspace.change(scaling=scaling),
+        "Scaling",
+        workspace.recipe.scaling,
+        SCALINGS,
+        lambda scaling: workspace.change(scaling=scaling),
         help=(
             "Without scaling, the column with the biggest numbers decides everything. **Standard** "
-            "gives each the same spread; **min-max** the same range; **robust** the same middle half."
+            "gives each the same spread; **min-max** the same range; **robust** the same middle "
+            "half."
         ),
-    )  # fmt: skip
+    )
     findings.show_findings(workspace, prepared)
 if prepared:
     with right:

@@ -124,7 +124,8 @@ else:
         workspace.table().name,
     )
 lead(
-    f"Put new rows into the {model.k} clusters of {origin}. They need {listing(model.recipe.columns or ())}."
+    f"Put new rows into the {model.k} clusters of {origin}. They need "
+    f"{listing(model.recipe.columns or ())}."
 )
 
 left, right = st.columns(2)

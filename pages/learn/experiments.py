@@ -146,12 +146,14 @@ LESSONS = (
     Lesson(
         "The start matters",
         "Does k-means always find the same clusters?",
-        "Each dot on the right is a whole run on the same data. Add groups, and watch how often each kind of start gets stuck.",
+        "Each dot on the right is a whole run on the same data. Add groups, and watch how often "
+        "each kind of start gets stuck.",
         _starts,
     ),
     Lesson(
         "Scale matters",
-        "Four groups: young or old, with low or high income. Can the unit of income change the clusters?",
+        "Four groups: young or old, with low or high income. Can the unit of income change the "
+        "clusters?",
         "Switch the unit. The people stay the same.",
         _scale,
     ),

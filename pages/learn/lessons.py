@@ -20,9 +20,16 @@ def turn_to(number: str) -> None:
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.title("Lessons", anchor=False)
     control(
-        st.selectbox, "Lesson", number, turn_to, key="lesson_number", options=numbers, width=320,
-        format_func=lambda each: f"{each}. {LESSONS[int(each) - 1].title}", label_visibility="collapsed",
-    )  # fmt: skip
+        st.selectbox,
+        "Lesson",
+        number,
+        turn_to,
+        key="lesson_number",
+        options=numbers,
+        width=320,
+        format_func=lambda each: f"{each}. {LESSONS[int(each) - 1].title}",
+        label_visibility="collapsed",
+    )
 lead(lesson.question)
 st.markdown(f"**Try it.** {lesson.task}")
 answer = lesson.run()

@@ -41,11 +41,15 @@ def reading_options(table: Table | None, chosen: ReadOptions, reread: Reread) ->
             else ""
         )
         control(
-            st.selectbox, label, getattr(chosen, name),
+            st.selectbox,
+            label,
+            getattr(chosen, name),
             lambda value: reread(replace(chosen, **resets, **{name: value})),
-            options=[None, *names], format_func=lambda value: names.get(value, automatic),
-            placeholder=automatic, width=210,
-        )  # fmt: skip
+            options=[None, *names],
+            format_func=lambda value: names.get(value, automatic),
+            placeholder=automatic,
+            width=210,
+        )
 
     with st.container(horizontal=True):
         if table and table.sheets:
@@ -61,7 +65,10 @@ def reading_options(table: Table | None, chosen: ReadOptions, reread: Reread) ->
         with st.container(horizontal=True):
             column = st.selectbox("Column", [*table.kinds], width=210)
             control(
-                st.selectbox, "Its type", table.kinds[column],
+                st.selectbox,
+                "Its type",
+                table.kinds[column],
                 lambda kind: reread(replace(chosen, types={**chosen.types, column: kind})),
-                options=["number", "date", "text"], width=210,
-            )  # fmt: skip
+                options=["number", "date", "text"],
+                width=210,
+            )

@@ -22,9 +22,14 @@ _TOOLBAR = {"modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetViews"]], "d
 
 
 def control(
-    widget: Callable[..., Any], label: str, value: _Value, change: Callable[[_Value], object],
-    *, key: str = "", **options: Any,
-) -> _Value:  # fmt: skip
+    widget: Callable[..., Any],
+    label: str,
+    value: _Value,
+    change: Callable[[_Value], object],
+    *,
+    key: str = "",
+    **options: Any,
+) -> _Value:
     """A widget that shows `value` and reports a new one. The widget itself owns no state."""
     key = key or re.sub(r"\W+", "_", label.lower()).strip("_")
     st.session_state[key] = value

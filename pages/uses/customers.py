@@ -84,13 +84,23 @@ def column_controls(log: Log, table: Table | None) -> None:
         with st.container(horizontal=True):
             for role, label in ROLES.items():
                 control(
-                    st.selectbox, label, getattr(columns, role), partial(correct, role), width=170,
-                    options=[None, *table.kinds], format_func=lambda name: name or "none", placeholder="none",
-                )  # fmt: skip
+                    st.selectbox,
+                    label,
+                    getattr(columns, role),
+                    partial(correct, role),
+                    width=170,
+                    options=[None, *table.kinds],
+                    format_func=lambda name: name or "none",
+                    placeholder="none",
+                )
         control(
-            st.multiselect, "Also carry along", [*columns.carry], lambda names: correct("carry", tuple(names)),
-            options=[*table.kinds], help="Numbers, such as profit, are summed. For the rest, the latest value is kept.",
-        )  # fmt: skip
+            st.multiselect,
+            "Also carry along",
+            [*columns.carry],
+            lambda names: correct("carry", tuple(names)),
+            options=[*table.kinds],
+            help="Numbers, such as profit, are summed. For the rest, the latest value is kept.",
+        )
     if isinstance(log.source, Upload):
         with st.popover("Not read correctly?"):
             reading_options(table, log.reading, reread)
@@ -114,7 +124,8 @@ def show_segments(workspace: Workspace) -> None:
         f"{count(len(workspace.rows().table), 'customer')}, who fall into {analysis.k} segments."
     )
     st.caption(
-        "**Recency** is the days since a customer's last purchase, **frequency** their number of orders, and **monetary** what they spent, less refunds."
+        "**Recency** is the days since a customer's last purchase, **frequency** their number of "
+        "orders, and **monetary** what they spent, less refunds."
     )
     with st.expander(plain(f"Columns used: {columns}. Change them")):
         column_controls(Log(workspace.source, workspace.choices.reading, columns), table)

@@ -102,7 +102,10 @@ def show_settings(topics: Topics) -> None:
             request.by,
             {"words": "Words", "meaning": "Meaning"},
             state.group_by,
-            help="**Words** works in any language written with spaces. **Meaning** also links texts that say the same in other words, in English only.",
+            help=(
+                "**Words** works in any language written with spaces. **Meaning** also links "
+                "texts that say the same in other words, in English only."
+            ),
         )
         if len(columns := texts.text_columns(corpus.table)) > 1:
             control(

@@ -62,7 +62,8 @@ def step_by_step(pixels: Pixels, preview: Segments) -> None:
     )
     move = st.slider("Moves of the centroids", 0, len(steps) - 1, width=420)
     st.caption(
-        f"Plain k-means, from the colors of random pixels. Inertia is at {percent(steps[move].inertia / (steps[0].inertia or 1))} of where it began."
+        "Plain k-means, from the colors of random pixels. Inertia is at "
+        f"{percent(steps[move].inertia / (steps[0].inertia or 1))} of where it began."
     )
     st.image(pixels.small.painted(steps[move].centroids).image, output_format="PNG")
 
@@ -87,7 +88,8 @@ def which_k(pixels: Pixels, preview: Segments) -> None:
         st.info("This picture is almost all one color, so there is no k to choose.")
         return
     st.caption(
-        "This asks how many separate groups of color there are. To look good, a picture usually needs more."
+        "This asks how many separate groups of color there are. To look good, a picture usually "
+        "needs more."
     )
     show_verdict(pixels.sweep)
     show_curves(pixels.sweep, len(preview.palette), lambda _, draw: draw())
@@ -101,7 +103,8 @@ request, k = state.working, len(preview.palette)
 stem = file_stem(request.file.name) if request.file else "sample"
 
 lead(
-    f"{request.file.name if request.file else 'This sample'} has {count(len(pixels.colors[0]), 'color')}. Here it is in the best {k}."
+    f"{request.file.name if request.file else 'This sample'} has "
+    f"{count(len(pixels.colors[0]), 'color')}. Here it is in the best {k}."
 )
 with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
     control(

@@ -261,20 +261,19 @@ def test_a_sheets_own_numbers_stay_right_beside_text_with_decimal_commas():
 
 
 def test_ods():
-    cell = '<table:table-cell office:value-type="{}" office:value="{}"><text:p>{}</text:p></table:table-cell>'
-    rows = [
-        [cell.format("string", "", "x").replace(' office:value=""', "")],
-        [cell.format("float", 1.5, 1.5)],
-        [cell.format("float", 2, 2)],
+    cells = [
+        'office:value-type="string" office:string-value="x"',
+        *(f'office:value-type="float" office:value="{value}"' for value in (1.5, 2)),
     ]
-    body = "".join(f"<table:table-row>{''.join(row)}</table:table-row>" for row in rows)
+    rows = (f"<table:table-row><table:table-cell {cell}/></table:table-row>" for cell in cells)
+    body = f'<table:table table:name="S">{"".join(rows)}</table:table>'
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
         archive.writestr(
             "content.xml",
-            f'<office:document-content><table:table table:name="S">{body}</table:table></office:document-content>',
+            f"<office:document-content>{body}</office:document-content>",
         )
     assert read(out.getvalue()).frame["x"].tolist() == [1.5, 2]
 

@@ -10,9 +10,13 @@ from kmeans_core import InputError, cluster_documents
 from kmeans_core.uses import meaning, texts
 
 GERMAN = [
-    "der Hund bellt und die Katze schläft", "die Katze jagt und der Hund schläft", "der Hund und die Katze fressen",
-    "der Zug und die Bahn fahren", "die Bahn wartet und der Zug hält", "der Zug ist nicht die Bahn",
-]  # fmt: skip
+    "der Hund bellt und die Katze schläft",
+    "die Katze jagt und der Hund schläft",
+    "der Hund und die Katze fressen",
+    "der Zug und die Bahn fahren",
+    "die Bahn wartet und der Zug hält",
+    "der Zug ist nicht die Bahn",
+]
 
 
 def test_the_sample_gives_its_five_subjects():

@@ -35,10 +35,14 @@ def chosen_total(workspace: Workspace, analysis: Analysis) -> str | None:
 def total_picker(workspace: Workspace, analysis: Analysis) -> None:
     with st.popover("Show each cluster's share of…", type="tertiary"):
         control(
-            st.selectbox, "The total of", chosen_total(workspace, analysis),
+            st.selectbox,
+            "The total of",
+            chosen_total(workspace, analysis),
             lambda name: visitor_state(Totals).chosen.update({workspace.table_id: name}),
-            options=[None, *_summable(workspace, analysis)], format_func=lambda name: name or "nothing", placeholder="nothing",
-        )  # fmt: skip
+            options=[None, *_summable(workspace, analysis)],
+            format_func=lambda name: name or "nothing",
+            placeholder="nothing",
+        )
 
 
 def profile(workspace: Workspace, analysis: Analysis) -> None:
@@ -62,7 +66,10 @@ def any_column(workspace: Workspace, analysis: Analysis) -> None:
         "Column",
         names,
         width=320,
-        help="It need not be a feature. Pick a known grouping to see how well the clusters agree with it.",
+        help=(
+            "It need not be a feature. Pick a known grouping to see how well the clusters agree "
+            "with it."
+        ),
     )
     show_chart(
         workspace.about(analysis, ("column", column), lambda: figures.by_column(analysis, column))
@@ -136,7 +143,8 @@ def quality(workspace: Workspace, analysis: Analysis) -> None:
 
 def compare(workspace: Workspace, analysis: Analysis) -> None:
     st.caption(
-        "Pin this result, change the features, scaling or k, and come back to see which rows went where."
+        "Pin this result, change the features, scaling or k, and come back to see which rows went "
+        "where."
     )
     now = analysis.pinned()
     st.button(

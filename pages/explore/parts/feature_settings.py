@@ -75,10 +75,13 @@ def blanks_and_outliers(workspace: Workspace) -> None:
         lambda on: change(stand_ins=on),
     )
     choice(
-        "Outliers", recipe.outliers, _OUTLIERS, lambda outliers: change(outliers=outliers),
+        "Outliers",
+        recipe.outliers,
+        _OUTLIERS,
+        lambda outliers: change(outliers=outliers),
         help="A row that is set aside is flagged and gets its nearest cluster, but shapes nothing. "
         "A wild value is one so far out that it would flatten the scale, such as an age of 9999.",
-    )  # fmt: skip
+    )
     if recipe.columns == () or not (numbers := workspace.prepared().encoder.numbers):
         return
     prepared = workspace.prepared()

@@ -46,7 +46,10 @@ def _findings(workspace: Workspace, prepared: Prepared) -> Iterator[Finding]:
     chosen = prepared.recipe.columns or ()
     if not recipe.grouping and (key := repeating_id(columns)):
         changes = {"grouping": suggest_grouping(columns, key), "columns": None}
-        text = f"The same “{key}” stands on several rows. To cluster those instead of single lines, add them up."
+        text = (
+            f"The same “{key}” stands on several rows. To cluster those instead of single lines, "
+            "add them up."
+        )
         yield Finding(text, f"One row per {key}", changes)
     yield from (_with_remedy(notice, workspace, prepared) for notice in prepared.notices)
     if recipe.scaling != "none" and (

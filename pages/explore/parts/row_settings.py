@@ -120,10 +120,16 @@ def one_row_per(workspace: Workspace) -> None:
 
     st.caption("If the rows are order lines, cluster customers, products or states instead.")
     control(
-        st.selectbox, "One row per", grouping.key if grouping else None,
+        st.selectbox,
+        "One row per",
+        grouping.key if grouping else None,
         lambda key: regroup(suggest_grouping(columns, key) if key else None),
-        key="group_key", options=[None, *columns], format_func=lambda name: name or "line of the file", placeholder="line of the file", width=300,
-    )  # fmt: skip
+        key="group_key",
+        options=[None, *columns],
+        format_func=lambda name: name or "line of the file",
+        placeholder="line of the file",
+        width=300,
+    )
     if not grouping:
         return
 

@@ -106,9 +106,15 @@ def method_controls(desk: Desk, stage: Stage) -> None:
             desk.problem = str(error)
 
     st.text_input(
-        "Or type the starting centroids", placeholder="(2, 10) (5, 8) (1, 2)", key="typed_centroids",
-        on_change=lambda: typed(st.session_state["typed_centroids"]) if st.session_state["typed_centroids"] else None,
-    )  # fmt: skip
+        "Or type the starting centroids",
+        placeholder="(2, 10) (5, 8) (1, 2)",
+        key="typed_centroids",
+        on_change=lambda: (
+            typed(st.session_state["typed_centroids"])
+            if st.session_state["typed_centroids"]
+            else None
+        ),
+    )
 
 
 def generator_controls(desk: Desk) -> None:
