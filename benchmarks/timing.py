@@ -11,8 +11,6 @@ import pandas as pd
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
 
-sys.path.append(str(ROOT / "tests"))  # for `driving`
-
 
 def timed(work: Callable, repeats: int = 3) -> tuple[float, object]:
     """The shortest of a few runs, and the result. Work that takes over 3 s runs once."""

@@ -98,6 +98,7 @@ def analyze(
     recipe = recipe or Recipe()
     with watched_by(progress):
         prepared = prepare(as_table(data), recipe)
+        prepared.table.require([*recipe.log, *recipe.weights, *recipe.categories])
         return conclude(prepared, study_of(prepared), recipe)
 
 

@@ -16,7 +16,12 @@ from kmeans_core.explain.profile import by_cluster
 from kmeans_core.export.delimited import to_csv
 from kmeans_core.export.labelled import Labelled, labelled
 from kmeans_core.features.encoder import Encoder
-from kmeans_core.features.findings import blank_notices, left_out_notices, unseen_notices
+from kmeans_core.features.findings import (
+    blank_notices,
+    left_out_notices,
+    unit_notices,
+    unseen_notices,
+)
 from kmeans_core.features.rows import Rows, select_rows
 from kmeans_core.lazy import cached_property
 from kmeans_core.limits import MAX_K, MAX_VALUE
@@ -132,6 +137,7 @@ class Model:
         notices = [
             *(n for n in rows.source.notices if n.topic != "renamed" and self._concerns(n)),
             *rows.notices,
+            *unit_notices(rows, self.encoder),
             *left_out_notices(rows, encoded, self.recipe),
             *unseen_notices(rows, self.encoder, "were not in the original table, so they"),
             *blank_notices(rows, self.encoder, encoded, self.recipe),
@@ -173,9 +179,7 @@ class Model:
                 f"The model needs {count(len(missing), 'column')} that this table lacks: "
                 f"{quoted(missing, 8)}. Add or rename {'it' if len(missing) == 1 else 'them'}."
             )
-        for question in table.questions:
-            if {*question.columns} & {*needed}:
-                raise InputError(question.text)
+        table.require_settled(needed)
         for name in needed:
             if table.frame[name].isna().all() and any(
                 name in n.columns for n in table.notices if n.topic == "strays"

@@ -52,7 +52,7 @@ def running_browser():
 
 
 # Counts finished runs, so that waiting needs no guess about how soon a run begins.
-_COUNT_RUNS = """
+COUNT_RUNS = """
 window.runs = 0;
 new MutationObserver((changes) => {
   for (const change of changes) if (change.oldValue === "running") window.runs += 1;
@@ -60,7 +60,7 @@ new MutationObserver((changes) => {
   subtree: true, attributeOldValue: true, attributeFilter: ["data-test-script-state"],
 });
 """
-_IDLE = "n => window.runs > n && document.querySelector('[data-test-script-state=notRunning]')"
+IDLE = "n => window.runs > n && document.querySelector('[data-test-script-state=notRunning]')"
 
 
 class Tab:
@@ -69,12 +69,17 @@ class Tab:
     def __init__(self, browser, address, path="", width=1366, height=768, **options):
         self.address, self.outside, self.faults = address, [], []
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
-        self.context.add_init_script(_COUNT_RUNS)
+        self.context.add_init_script(COUNT_RUNS)
         self.page = self.context.new_page()
         self.page.set_default_timeout(120_000)
         self.page.on("pageerror", lambda error: self.faults.append(error))
         self.page.on("request", self._note_request)
+        self.page.on("websocket", lambda socket: socket.on("framereceived", self._note_message))
+        self.largest_message = 0
         self.open(path)
+
+    def _note_message(self, payload):
+        self.largest_message = max(self.largest_message, len(payload))
 
     def _note_request(self, request):
         if not request.url.startswith((self.address, "data:", "blob:", "file:")):
@@ -82,14 +87,14 @@ class Tab:
 
     def open(self, path):
         self.page.goto(f"{self.address}/{path}")
-        self.page.wait_for_function(_IDLE, arg=0)
+        self.page.wait_for_function(IDLE, arg=0)
 
     @contextmanager
     def rerun(self):
         """Waits for the run that the enclosed action causes."""
         runs = self.page.evaluate("window.runs")
         yield
-        self.page.wait_for_function(_IDLE, arg=runs)
+        self.page.wait_for_function(IDLE, arg=runs)
 
     def go(self, title):
         with self.rerun():

@@ -100,3 +100,23 @@ def test_damaged_and_newer_files_get_their_own_messages(result):
         with pytest.raises(InputError, match="damaged"):
             Model.from_json(damaged)
     assert np.sum(result.model.shares) == pytest.approx(1)
+
+
+def test_a_plain_file_is_not_read_with_a_european_models_decimal_comma():
+    model = analyze(
+        read_table(b"x;y\n1,5;1\n2,5;2\n1.200,5;3\n1.300,5;4\n"), Recipe(["x"], k=2)
+    ).model
+    assert (
+        model.predict(b"x,y\n1.250,1\n").tolist()
+        == model.predict(pd.DataFrame({"x": [1.25]})).tolist()
+    )
+
+
+def test_a_column_in_another_unit_is_pointed_out(result):
+    notices = result.model.assign(people().assign(age=people()["age"] / 100)).notices
+    assert [notice.columns for notice in notices if notice.topic == "unit"] == [("age",)]
+
+
+def test_a_batch_that_the_filter_excludes_gets_no_clusters():
+    model = analyze(people(), Recipe(k=2, filters=[Filter("city", drop=("Oslo",))])).model
+    assert model.predict(people().assign(city="Oslo")).isna().all()

@@ -13,6 +13,8 @@ from kmeans_core.notices import percent
 from kmeans_core.parallel import each
 from kmeans_core.tables.names import words
 
+FEW_ROWS = 3  # A figure about fewer rows than this is about those rows, not about a group.
+
 
 @dataclass(frozen=True, eq=False)
 class Trait:
@@ -103,6 +105,8 @@ def profile(clustering: Clustering) -> Profile:
         if isinstance(feature, CategoryFeature):
             traits = []
             for place, label in enumerate(feature.labels):
+                if (values == place).sum() < FEW_ROWS:
+                    continue
                 means = cluster_means((values == place).astype(float), labels, k)
                 overall = float(np.mean(values == place))
                 traits.append(Trait(feature, label, means, means, overall, overall, lift[place]))
@@ -117,7 +121,8 @@ def profile(clustering: Clustering) -> Profile:
         ], explained
 
     described = each(describe, [*prepared.encoder.blocks()], len(labels))
-    separation = {traits[0].feature.column: share for traits, share in described}
+    features = zip(prepared.encoder.features, described, strict=True)
+    separation = {feature.column: share for feature, (_, share) in features}
     return Profile(
         tuple(trait for traits, _ in described for trait in traits),
         dict(sorted(separation.items(), key=lambda item: -item[1])),

@@ -57,6 +57,8 @@ def rules(clustering: Clustering, profile: Profile) -> list[Rule]:
     """Learned on a sample, then checked as worded on all rows. A blank meets no threshold."""
     labels = clustering.members
     columns = {trait: _values(clustering, trait) for trait in profile.leading(_TRAITS)}
+    if not columns:
+        return [Rule((), 0.0, 0.0)] * clustering.k
     rows, weights = within_clusters([labels], _ROWS, 200, np.random.default_rng(0))
     sample = {trait: values[rows] for trait, values in columns.items()}
     found = []

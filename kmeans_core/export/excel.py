@@ -46,6 +46,8 @@ def _values(table: Table, name: str) -> tuple[list[Any], str | None]:
         values = (values - DAY_ZERO) / np.timedelta64(1, "D")
         values[values < 61] = np.nan  # Excel's calendar is wrong or missing before March 1900.
         form = "yyyy-mm-dd hh:mm:ss" if (values % 1 > 0).any() else "yyyy-mm-dd"
+    elif all("%" in cell for cell in as_text(table.raw[name][:50]).drop_null().to_pylist() or [""]):
+        form = 'General"%"'
     elif not (values % 1 > 0).any():
         form = "0"  # or long IDs would show as 1.2E+11
     cells: list[Any] = values.tolist()

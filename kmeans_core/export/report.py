@@ -1,12 +1,15 @@
 """The report: findings first, then charts, then method and notices."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from kmeans_core.explain import columns
+from kmeans_core.explain.profile import FEW_ROWS
 from kmeans_core.explain.rows import rows_frame, typical_rows
+from kmeans_core.explain.rules import Rule
 from kmeans_core.explain.story import Card, Story
 from kmeans_core.explain.view import make_view
 from kmeans_core.export.html import render
@@ -15,6 +18,7 @@ from kmeans_core.figures.chart import Chart
 from kmeans_core.notices import Notice, percent
 
 _EXAMPLE_COLUMNS = 6
+_WITHHELD = "Its figures are left out of this report, because they would show single rows."
 
 
 @dataclass(frozen=True)
@@ -45,16 +49,8 @@ def write_report(title: str, story: Story, contents: Contents) -> bytes:
 
 def cluster_report(story: Story, include_rows: bool) -> bytes:
     clustering, prepared = story.clustering, story.clustering.prepared
-    details = [
-        [
-            f"Rule of thumb: {rule}. It catches {percent(rule.catches)} of the cluster, and is "
-            f"right {percent(rule.right)} of the time."
-        ]
-        if rule.conditions
-        else []
-        for rule in story.facts.rules
-    ]
     total = columns.main_total(clustering)
+    cards, details = story.cards_with_total(total), [*map(_rule_lines, story.facts.rules)]
     draw_map = maps.cluster_map if include_rows else maps.outline_map
     charts = [
         clusters.share_of_total(story, total) if total else clusters.sizes(story),
@@ -62,19 +58,25 @@ def cluster_report(story: Story, include_rows: bool) -> bytes:
         draw_map(story, make_view(prepared)),
         clusters.separation(story),
     ]
-    examples = [
-        rows_frame(prepared, typical_rows(clustering, cluster), _EXAMPLE_COLUMNS)
-        for cluster in range(story.k * include_rows)
-    ]
-    # Some notices quote cells or point at rows.
-    notices = [notice if include_rows else notice.without_rows() for notice in story.notices]
+    examples, notices = [], [*story.notices]
+    if include_rows:
+        typical = (typical_rows(clustering, cluster) for cluster in range(story.k))
+        examples = [rows_frame(prepared, rows, _EXAMPLE_COLUMNS) for rows in typical]
+    else:
+        notices = [notice.without_rows() for notice in notices]
+        # The average of one or two rows would give those rows away.
+        for tiny in np.flatnonzero(np.bincount(clustering.members) < FEW_ROWS):
+            cards[tiny], details[tiny] = replace(cards[tiny], sentence=_WITHHELD), []
+            charts = [clusters.sizes(story), clusters.separation(story)]
     contents = Contents(
-        story.headline,
-        story.cards_with_total(total),
-        details,
-        charts,
-        examples,
-        [*story.settings()],
-        notices,
+        story.headline, cards, details, charts, examples, [*story.settings()], notices
     )
     return write_report(f"Clusters in {prepared.table.name}", story, contents)
+
+
+def _rule_lines(rule: Rule) -> list[str]:
+    text = (
+        f"Rule of thumb: {rule}. It catches {percent(rule.catches)} of the cluster, and is "
+        f"right {percent(rule.right)} of the time."
+    )
+    return [text] if rule.conditions else []

@@ -20,6 +20,7 @@ Sql = exp.Expr
 
 MOST_CLUSTERS = 100  # SQLite's functions take few more arguments
 MOST_TERMS = 2_000  # clusters times matrix columns
+_TRUTHS = {"true": "1", "false": "0"}
 
 
 def _double(value: float) -> Sql:
@@ -55,6 +56,11 @@ class _Writer:
         days = self.dialect.days.format(self.column(name).sql(self.dialect.sqlglot))
         return exp.Var(this=f"({days})")
 
+    def text(self, name: str) -> Sql:
+        """Cast, because a category may be a boolean, which SQLite then writes as 1 or 0."""
+        kind = "NVARCHAR(4000)" if self.dialect.sqlglot == "tsql" else "TEXT"
+        return _call("TRIM", exp.cast(self.column(name), kind))
+
     def number(self, feature: NumberFeature) -> Sql:
         """NULL where the feature is blank."""
         value = self.amount(feature.column)
@@ -75,13 +81,13 @@ class _Writer:
     def is_one_of(self, name: str, spellings: Sequence[str]) -> Sql:
         if not spellings:
             return exp.Literal.number(1).eq(0)
-        column, kind = self.column(name), self.options.type_of(name)
-        if kind == "number":
+        if self.options.type_of(name) == "number":
             return self.amount(name).isin(*(_double(float(text)) for text in spellings))
         text = exp.National if self.dialect.sqlglot == "tsql" else None
         forms = dict.fromkeys(form for s in spellings for form in (s.strip(), s.strip().lower()))
+        forms |= {digit: None for word, digit in _TRUTHS.items() if word in forms}
         literals = [text(this=form) if text else exp.Literal.string(form) for form in forms]
-        trimmed = _call("TRIM", exp.cast(column, "TEXT") if kind == "date" else column)
+        trimmed = self.text(name)
         return exp.Paren(this=trimmed.isin(*literals).or_(_call("LOWER", trimmed).isin(*literals)))
 
     def is_blank(self, feature: NumberFeature | CategoryFeature) -> Sql:
@@ -91,7 +97,7 @@ class _Writer:
         if feature.is_code:
             return missing
         blanks = sorted(TEXT_BLANKS - {*feature.labels})
-        return missing.or_(_call("TRIM", self.column(feature.column)).isin(*blanks))
+        return missing.or_(self.text(feature.column).isin(*blanks))
 
     def fails(self, rule: Filter) -> list[Sql]:
         missing, tests = self.column(rule.column).is_(exp.null()), []

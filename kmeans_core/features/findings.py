@@ -97,6 +97,22 @@ def blank_notices(
     yield Notice("blanks", text, tuple(feature.column for feature in blanks))
 
 
+def unit_notices(rows: Rows, encoder: Encoder) -> Iterator[Notice]:
+    """For new rows: columns that seem to be in another unit, such as 0.13 for 13%."""
+    for feature in encoder.numbers:
+        values = feature.read(rows.table)[:_SAMPLE]
+        values = values[~np.isnan(values)]
+        if len(values) >= 5 and feature.fill > 0 and (median := float(np.median(values))) > 0:
+            unlike = not 1 / 30 < median / feature.fill < 30
+            if unlike and (values < feature.fill).mean() in (0, 1):
+                text = (
+                    f"“{feature.column}” is typically {feature.show(median)} here, but was "
+                    f"{feature.show(feature.fill)} in the original table. Check that it is in the "
+                    "same unit (a workbook holds 13% as 0.13), or these clusters will be wrong."
+                )
+                yield Notice("unit", text, (feature.column,))
+
+
 def unseen_notices(rows: Rows, encoder: Encoder, why: str) -> Iterator[Notice]:
     for feature in encoder.categories:
         unseen = np.flatnonzero((feature.read(rows.table) == UNSEEN) & rows.passing)

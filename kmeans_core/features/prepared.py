@@ -92,6 +92,8 @@ def prepare(
     report(0, "Preparing the features")
     rows = rows or select_rows(source, recipe.filters, recipe.grouping)
     table = rows.table
+    if not rows.passing.any():
+        raise InputError("The filters leave no rows. Remove or widen one under Features.")
     if encoder is None:  # Next month's table may well lack a column that was only filtered on.
         source.require([each.column for each in recipe.filters if each.column not in table.kinds])
     columns = with_overrides(survey(table), recipe.categories)
@@ -105,14 +107,13 @@ def prepare(
     if not recipe.columns:
         raise InputError("No feature is chosen. Choose at least one column under Features.")
     table.require(recipe.columns)
-    for question in table.questions:
-        if {*question.columns} & {*recipe.columns}:
-            raise InputError(question.text)
+    table.require_settled(recipe.columns)
     encoder = encoder or learn(table, rows.passing, columns, recipe)
     codes = {feature.column for feature in encoder.categories if feature.is_code}
     recipe = replace(
         recipe,
         log={feature.column: bool(feature.log_scale) for feature in encoder.numbers},
+        weights={name: w for name, w in recipe.weights.items() if name in (recipe.columns or ())},
         categories={
             n: n in codes for n in recipe.columns or () if n in codes or columns[n].few_integers
         },

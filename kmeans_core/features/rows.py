@@ -10,12 +10,13 @@ import pyarrow as pa
 
 from kmeans_core.arrays import Floats, Ints, Mask
 from kmeans_core.features.survey import Column
-from kmeans_core.features.values import amounts, keys_of, levels
+from kmeans_core.features.values import Levels, amounts, keys_of, levels
 from kmeans_core.notices import InputError, Notice, count
 from kmeans_core.parallel import each
 from kmeans_core.recipe import Filter, Grouping, How, Summary
 from kmeans_core.tables.names import tidy_headers, words
-from kmeans_core.tables.table import Kind, Table
+from kmeans_core.tables.read import as_table
+from kmeans_core.tables.table import Kind, ReadOptions, Table
 
 # The summaries on offer: a title, and the types of column that each one suits.
 HOWS: dict[How, tuple[str, tuple[Kind, ...]]] = {
@@ -69,33 +70,37 @@ def _passing(table: Table, filters: Sequence[Filter]) -> Mask:
             values = _amounts(table, rule.column)
             passing &= values >= (-np.inf if rule.low is None else rule.low)
             passing &= values <= (np.inf if rule.high is None else rule.high)
-    if not passing.any():
-        raise InputError("The filters leave no rows. Remove or widen one under Features.")
     return passing
 
 
 def _filter_notices(passing: Mask) -> tuple[Notice, ...]:
     left_out = int((~passing).sum())
-    return (Notice("filtered", f"The filters leave out {count(left_out, 'row')}."),) * (
-        left_out > 0
-    )
+    text = f"The filters leave out {count(left_out, 'row')}."
+    return (Notice("filtered", text),) if left_out else ()
 
 
 def _amounts(table: Table, column: str) -> Floats:
     if table.kinds[column] == "text":
-        asked = [notice.text for notice in table.questions if column in notice.columns]
+        table.require_settled([column])
         raise InputError(
-            asked[0]
-            if asked
-            else f"“{column}” holds text, where numbers or dates are needed. "
+            f"“{column}” holds text, where numbers or dates are needed. "
             "Choose another column, or change its type on the Data page."
         )
     return amounts(table, column)
 
 
+def _identities(table: Table, column: str) -> Levels:
+    """A column's values as names. Read as numbers, G10 would be blank, and 1.10 would be 1.1."""
+    if table.kinds[column] == "number" and pa.types.is_large_string(table.raw[column].type):
+        strays = any(n.topic == "strays" and column in n.columns for n in table.notices)
+        if strays or (amounts(table, column) % 1 > 0).any():
+            table = as_table(table, ReadOptions(types={column: "text"}))
+    return levels(table, column)
+
+
 def _grouped(source: Table, grouping: Grouping, lines: Mask) -> tuple[Table, Ints, list[Notice]]:
     source.require(grouping.columns)
-    found = levels(source, grouping.key)
+    found = _identities(source, grouping.key)
     days = _amounts(source, grouping.date) if grouping.date else None
     usable = (found.codes >= 0) if days is None else (found.codes >= 0) & ~np.isnan(days)
     notices = []
@@ -104,7 +109,9 @@ def _grouped(source: Table, grouping: Grouping, lines: Mask) -> tuple[Table, Int
         notices.append(Notice("ungrouped", f"Left out: {count(skipped, 'line')} with no {needed}."))
     lines = lines & usable
     if not lines.any():
-        raise InputError(f"No line has a value in “{grouping.key}”. Choose another column.")
+        raise InputError(
+            f"No line is left with a value in “{grouping.key}”. Check it, and the filters."
+        )
     picked: Mask | slice = slice(None) if lines.all() else lines
     present = np.bincount(found.codes[picked], minlength=len(found)) > 0
     of_line = (
@@ -136,7 +143,7 @@ class _Groups:
         if summary.how == "latest":
             return self.latest(summary.column)
         if summary.how == "count":
-            return self._distinct(levels(self.source, summary.column).codes[self.lines])
+            return self._distinct(_identities(self.source, summary.column).codes[self.lines])
         values = _amounts(self.source, summary.column)[self.lines]
         if summary.times:
             values = values * _amounts(self.source, summary.times)[self.lines]

@@ -21,7 +21,19 @@ CUSTOMER_WORDS = {"customer", "customerid", "cust", "client", "user", "member", 
 
 _SAMPLE = 20_000
 _FEW = 10
-_POSTAL = {"zip", "zipcode", "postal", "postcode", "plz", "pincode", "phone", "telephone", "fax"}
+_POSTAL = {
+    "zip",
+    "zipcode",
+    "postal",
+    "postcode",
+    "plz",
+    "pincode",
+    "phone",
+    "telephone",
+    "fax",
+    "mobile",
+    "tel",
+}
 _CODE_WORDS = {
     "channel", "region", "type", "class", "category", "group", "code", "origin", "gender", "sex",
     "status", "segment", "cluster", "label", "target", "zone", "species", "country", "state",
@@ -171,17 +183,22 @@ def _integer_role(
         len(filled) >= 20 or (filled[0] in (0, 1) and (unnamed or names_an_id(name)))
     ):
         return "id", "row numbers"
-    if _POSTAL & {*parts}:
+    if _POSTAL & {*parts} and np.median(filled) >= 1_000:  # "Phone calls" is a count.
         return "text", "a postal code or phone number"
     if names_an_id(name) and not (few and parts[-1] != "id"):
         return "id", "an ID"
-    if parts[-1:] == ["code"] or (few and _CODE_WORDS & {*parts} and not _AMOUNT_WORDS & {*parts}):
+    if (parts[-1:] == ["code"] and "of" not in parts) or (
+        few and _CODE_WORDS & {*parts} and not _AMOUNT_WORDS & {*parts}
+    ):
         return "code", "looks like a code, not an amount"
     if few and len(filled) >= 20 and not _AMOUNT_WORDS & {*parts}:
         if distinct == 2 and filled.max() - filled.min() == 1:
             return "code", "yes/no, or a code with two values; it can be chosen"
         if distinct == 3 and filled.min() == 1 and filled.max() == 3:
             return "code", "looks like a code, not an amount"
-    if len(filled) >= 50 and np.ptp(filled) < 1.05 * len(filled) and whole.is_unique:
+    dense = len(filled) >= 50 and np.ptp(filled) < 1.05 * len(filled)
+    # Amounts of twelve digits vary in length; card numbers and barcodes do not.
+    long = len(filled) >= 20 and filled.min() >= 1e11 and np.ptp(np.floor(np.log10(filled))) == 0
+    if (dense or (long and not {"time", "timestamp", "ts"} & {*parts})) and whole.is_unique:
         return "id", "an ID"
     return "amount", ""

@@ -210,8 +210,9 @@ def pulls(story: Story, why: Why) -> Chart:
 def changes(old: Pinned, new: Pinned, flows: Flows) -> Chart:
     stages = [[*old.names, "Left out"], [*new.names, "Left out"]]
     shades = [[*map(color, range(len(stage) - 1)), GRAY] for stage in stages]
+    kept = percent(flows.share_kept).capitalize()
     return Chart(
-        f"{percent(flows.share_kept).capitalize()} of rows stay together; {len(flows.moved):,} move",
+        f"{kept} of rows stay together; {len(flows.moved):,} move",
         flow_figure(stages, shades, [flows.counts], height_for(max(flows.counts.shape)) + 60),
         f"Left, pinned: {old.about}. Right, now: {new.about}.",
     )

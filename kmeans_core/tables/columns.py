@@ -35,6 +35,7 @@ class _Column:
     name: str
     cells: pa.ChunkedArray
     kind: Kind = "text"
+    forced: bool = False  # the kind was asked for
     sample: list[str] = field(default_factory=list)
     decimal: Decimal | None = None  # what this column alone shows
     open_number: str | None = None  # a cell such as 1,234, if the column leaves its meaning open
@@ -66,14 +67,21 @@ def type_columns(
     rows = max(map(len, cells.values()), default=0)
     columns = each(lambda name: _judge(name, cells[name], options, usual), [*cells], rows)
     marks = [c.decimal for c in columns if c.decimal and not (native and c.decimal == ".")]
-    decimal = options.decimal or _agreed(marks) or usual.decimal
+    decimal = options.decimal or _agreed(marks)
+    if options.separator == usual.separator:  # Another kind of file has its own customs.
+        decimal = decimal or usual.decimal
     orders = [c.dates.evident_order for c in columns if c.dates and c.dates.evident_order]
     order = options.date_order or _agreed(orders) or usual.date_order
 
     def convert(column: _Column) -> tuple[Any, Ints] | None:
         if column.kind == "number":
-            mark = options.decimal or column.decimal or decimal or _customary(column, options)
-            return _numbers(column, mark, native) if mark else None
+            mark = options.decimal or column.decimal or decimal
+            if not (mark := mark or _customary(column, options) or usual.decimal):
+                return None
+            numbers, strays = _numbers(column, mark, native)
+            # Invoice C536379 among plain numbers is no mistake.
+            if not (len(strays) and _names_a_code(column.name) and not column.forced):
+                return numbers, strays
         if column.dates:
             chosen = options.date_order or column.dates.evident_order or order
             if chosen or not column.dates.ambiguous:
@@ -100,9 +108,12 @@ def _judge(name: str, cells: pa.ChunkedArray, options: ReadOptions, usual: ReadO
     spread = filled.take(np.linspace(0, len(filled) - 1, min(len(filled), _SAMPLE), dtype=int))
     stripped = ((cell or "").strip(SPACES) for cell in spread.to_pylist())
     column = _Column(name, cells, sample=[cell for cell in stripped if not is_blank(cell)])
-    column.kind = options.type_of(name) or usual.type_of(name) or _kind(column)
+    forced = options.type_of(name) or usual.type_of(name)
+    column.kind, column.forced = forced or _kind(column), forced is not None
     if column.kind == "date":
-        column.dates = parse_dates(column.trimmed)
+        column.dates = parse_dates(
+            column.trimmed, of_birth=bool({"dob", "birth", "born"} & {*words(name)})
+        )
     elif column.kind == "number":
         _find_decimal(column)
     return column
@@ -119,16 +130,15 @@ def _kind(column: _Column) -> Kind:
         return "date"  # 20260325
     if named and all(re.match(SERIAL, cell) for cell in numbers) and "to" not in words(column.name):
         return "date"  # 46106, a spreadsheet's own count of days
-    if all(cell.isdecimal() for cell in numbers):
-        is_code = is_id or "code" in words(column.name)
-        if is_code and len(numbers) < len(sample):
-            return "text"  # Invoice C536379 among plain numbers is no mistake.
-        if _would_lose_digits(column, is_code):
-            return "text"
-    return "number"
+    whole = all(cell.isdecimal() for cell in numbers)
+    return "text" if whole and _would_lose_digits(column) else "number"
 
 
-def _would_lose_digits(column: _Column, is_code: bool) -> bool:
+def _names_a_code(name: str) -> bool:
+    return names_an_id(name) or words(name)[-1:] == ["code"]
+
+
+def _would_lose_digits(column: _Column) -> bool:
     """Whether these are IDs with leading zeros, or with more digits than a number holds."""
     lengths = pc.binary_length(column.cells)
     padded = pc.and_(pc.starts_with(column.cells, "0"), pc.greater(lengths, 1))
@@ -136,7 +146,9 @@ def _would_lose_digits(column: _Column, is_code: bool) -> bool:
     exact = pc.sum(pc.ascii_is_decimal(suspects), min_count=0).as_py()
     # Amounts come in many lengths; one "07" among ages is a slip, not an ID.
     uniform = len({*map(len, column.sample)}) <= 2 and len(column.sample[0]) > 2
-    return bool(exact and (is_code or uniform or exact > 0.1 * len(column.cells)))
+    return bool(
+        exact and (_names_a_code(column.name) or uniform or exact > 0.1 * len(column.cells))
+    )
 
 
 def _find_decimal(column: _Column) -> None:
@@ -166,7 +178,7 @@ def _customary(column: _Column, options: ReadOptions) -> Decimal | None:
     # 950 beside 1.200: a program that drops the zeros of 950.000 would drop those too.
     padded = any(re.search(r"\.\d\d0\b", cell) for cell in column.sample)
     bare = any(cell.isdecimal() and int(cell) > 0 for cell in column.sample)
-    return None if padded and bare else "."
+    return None if bare and (padded or options.separator not in (",", None)) else "."
 
 
 def _numbers(column: _Column, decimal: Decimal, native: bool) -> tuple[Any, Ints]:
@@ -204,6 +216,15 @@ def _notices(
     order: DateOrder | None,
 ) -> list[Notice]:
     notices = []
+    for column in columns:
+        with_sign = [cell for cell in column.sample if "%" in cell]
+        without = [cell for cell in column.sample if "%" not in cell and cell[:2] in ("0.", "0,")]
+        if column.kind == "number" and with_sign and without:
+            text = (
+                f"Only some cells of “{column.name}” have a percent sign. 45% is read as 45, not "
+                "0.45."
+            )
+            notices.append(Notice("percent", text, (column.name,)))
     if asked := [c for c in open_columns if c.kind == "number"]:
         text = (
             f"In “{asked[0].name}”, {asked[0].open_number} could have a decimal mark or a "

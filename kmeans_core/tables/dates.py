@@ -76,7 +76,7 @@ def looks_like_date(cell: str) -> bool:
     return len(cell) >= 6 and any(form.match(cell.lower()) for form in _COMPILED)
 
 
-def parse_dates(trimmed: pa.Array) -> Dates:
+def parse_dates(trimmed: pa.Array, of_birth: bool) -> Dates:
     """A cell that is no date becomes NaT. Time zones are dropped: the clock time stays."""
     encoded = pc.dictionary_encode(trimmed.fill_null(""))
     spellings, places = encoded.dictionary, encoded.indices.to_numpy()
@@ -90,7 +90,7 @@ def parse_dates(trimmed: pa.Array) -> Dates:
         if matched.any():
             parts = parts.filter(matched)
             fields = {field.name: parts.field(field.name) for field in parts.type}
-            both[:, unread[matched]] = _stamps(fields)
+            both[:, unread[matched]] = _stamps(fields, 30 if of_birth else 50)
             dotted |= "mark" in fields and pc.all(pc.equal(fields["mark"], ".")).as_py()
             unread = unread[~matched]
     serial = unread[pc.match_substring_regex(spellings.take(unread), SERIAL).to_numpy(False)]
@@ -99,12 +99,14 @@ def parse_dates(trimmed: pa.Array) -> Dates:
     return Dates(both[0, places], both[1, places], dotted)
 
 
-def _stamps(fields: dict[str, pa.Array]) -> list[Stamps]:
+def _stamps(fields: dict[str, pa.Array], turn: int) -> list[Stamps]:
+    """Both readings. A two-digit year below `turn` is in this century."""
+
     def whole(name: str) -> Ints:
         return np.asarray(pc.cast(pc.utf8_lpad(fields[name], 1, "0"), pa.int64()))
 
     year, hour, half = whole("year"), whole("hour"), np.asarray(fields["half"])
-    year = np.where(year < 100, year + np.where(year < 50, 2000, 1900), year)
+    year = np.where(year < 100, year + np.where(year < turn, 2000, 1900), year)
     hour = np.where(half == "", hour, hour % 12 + 12 * (half == "pm"))
     seconds = (hour * 60 + whole("minute")) * 60 + whole("second")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -14,6 +15,7 @@ from kmeans_core.tables.numbers import looks_numeric
 _HEAD = 150
 _RUN = 5  # this many rows of values in a row are the table, not part of a title block
 _COLUMNS_JUDGED = 80
+_NOT_KNOWN = {"unknown", "unk", "tbd", "tba", "pending", "refused", "not available", "unbekannt"}
 _UNIT = re.compile(r"[(\[][^0-9]*[)\]]")
 _NOT_A_NAME = re.compile(rf"[A-Z]+[-_]?\d+|{_UNIT.pattern}")  # a code, or a unit
 
@@ -37,13 +39,17 @@ class Head:
         self.used = [j for j, cells in enumerate(columns) if cells]
         judged = self.used[:: 1 + len(self.used) // _COLUMNS_JUDGED]
         self.valued = [j for j in judged if np.mean([*map(_is_value, columns[j])]) > 0.6]
+        self.wordy = {
+            j for j in judged if np.mean([len(cell.split()) for cell in columns[j]]) > 2.5
+        }
         self.typical = float(np.median([sum(map(bool, row)) for row in body] or [0]))
 
     def values(self, row: Row) -> int:
         return sum(_is_value(row[j]) for j in self.valued)
 
     def words(self, row: Row) -> int:
-        return sum(not is_blank(row[j]) and not _is_value(row[j]) for j in self.valued)
+        cells = (row[j] for j in self.valued if row[j].lower() not in _NOT_KNOWN)
+        return sum(not is_blank(cell) and not _is_value(cell) for cell in cells)
 
     def is_wide(self, row: Row) -> bool:
         filled = sum(map(bool, row))
@@ -83,29 +89,45 @@ class Head:
         below = [self.rows[later] for later in self.lines if later > line][:20]
         return rises(self.rows[line]) and bool(below) and not any(map(rises, below))
 
-    def _is_a_stray(self, line: int, header: list[int]) -> bool:
-        """Under a full header, one word among a row's text is "unknown" for an age, not a unit."""
-        row, above = self.rows[line], self.rows[header[-1]] if header else []
-        named = sum(bool(cell) and not _NOT_A_NAME.fullmatch(cell) for cell in above)
-        alone = len(self.valued) == 1 < len(self.used) == named and header[-1] == line - 1
-        return alone and not self._holds_units(row) and not self._holds_units(above)
+    def _is_a_stray(self, line: int, block: "_Block") -> bool:
+        """Whether words in the columns of values belong to a row of the table above them."""
+        if not block.header:
+            return False
+        row, names = self.rows[line], self.rows[block.header[-1]]
+        named = sum(bool(cell) and not _NOT_A_NAME.fullmatch(cell) for cell in names)
+        unbroken = all(any(between) for between in self.rows[block.header[-1] : line])
+        if not unbroken or named < len(self.used) - 1 or not self.words(names):
+            return False
+        if block.values:
+            return True
+        # Right under a header, a single word is more likely a missing value than a unit.
+        one_word = len(self.valued) == 1 < len(self.used) == named
+        return one_word and not self._holds_units(row) and not self._holds_units(names)
 
     def header_lines(self) -> list[int]:
         """The line or lines of names that stand above the first real run of values."""
         if not self.valued:
             return [line for line in self.lines if self.is_wide(self.rows[line])][:1]
-        blocks: list[tuple[list[int], list[int]]] = [([], [])]  # header lines, lines of values
+        blocks = [_Block()]
         for line in self.lines:
-            header, values = blocks[-1]
-            if self.is_header(line) and not self._is_a_stray(line, header):
-                if values or not header or line > header[-1] + 1:
-                    blocks.append(([], []))
-                blocks[-1][0].append(line)
-            elif self.values(self.rows[line]) and self.is_wide(self.rows[line]):
-                values.append(line)
-                if len(values) >= (_RUN if header else 2 * _RUN):
-                    return header
-        return max(reversed(blocks), key=lambda block: len(block[1]) + bool(block[0]))[0]
+            block, row = blocks[-1], self.rows[line]
+            if self.is_header(line) and not self._is_a_stray(line, block):
+                if block.values or block.header[-1:] != [line - 1]:
+                    blocks.append(_Block())
+                blocks[-1].header.append(line)
+            elif self.values(row) and self.is_wide(row):
+                block.values += 1
+                if block.values >= (_RUN if block.header else 2 * _RUN):
+                    return block.header
+        return max(reversed(blocks), key=lambda block: block.values + bool(block.header)).header
+
+
+@dataclass
+class _Block:
+    """Some lines that look like a header, and how many lines of values follow them."""
+
+    header: list[int] = field(default_factory=list)
+    values: int = 0
 
 
 def _or_left(left: str, cell: str) -> str:

@@ -44,6 +44,12 @@ def find_layout(grid: Grid, header_row: int | None, aligned: bool) -> Layout:
     if grid.lengths is not None:
         header_length = int(grid.lengths[line]) if line >= 0 else 0
         names, broken = _line_up(names, cells, grid.lengths[kept], header_length, aligned)
+        short = (grid.lengths[kept] < header_length) & ~broken
+        if (
+            0 < short.sum() < len(kept) / 5
+        ):  # If many are, the program just omits blanks at the end.
+            text = f"Short of cells, so blank at the end: {rows_text(kept[short] + 1)}."
+            notices.append(Notice("short_rows", text))
     if broken.any():
         text = (
             f"The cells of {rows_text(kept[broken] + 1)} do not line up with the columns, perhaps "
@@ -97,10 +103,10 @@ def _body(
         raise InputError("This file has a header but no rows under it. Add the rows and try again.")
     kept = np.flatnonzero(keep)
 
-    notices = [Notice("no_header", "There is no header row, so the columns are numbered.")] * (
-        line < 0
-    )
-    found = f"The header is on row {line + 1}. " * (line >= 0)
+    notices, found = [], f"The header is on row {line + 1}. "
+    if line < 0:
+        found = ""
+        notices.append(Notice("no_header", "There is no header row, so the columns are numbered."))
     for skipped, what in (
         (
             np.setdiff1d(np.flatnonzero(~empty[:first]), [line]),
@@ -133,33 +139,39 @@ def _footer_start(grid: Grid, head: Head, first: int) -> int:
     """The line at which the notes under the table begin.
 
     A last row with only an ID in it is still a row. A note stands after a gap, opens like a
-    note, or is prose where the table has values.
+    note, or is prose in a column that holds none.
     """
     top = max(first + 1, len(grid) - _TAIL)
     tail, start = grid.rows(top - 1, _TAIL + 1), len(grid)
     for i in range(len(tail) - 1, 0, -1):
-        row, filled = tail[i], [cell for cell in tail[i] if cell]
-        if not filled:
+        row = tail[i]
+        if not any(row):
             continue
-        prose = any(
-            len(cell) > 40 or len(cell.split()) > 3 or cell.endswith(":") for cell in filled
-        )
-        opens_like_a_note, sparse = (
-            bool(_NOTE.match(filled[0])),
-            len(filled) <= max(head.typical / 2, 1),
-        )
-        if head.valued:
-            is_row = head.values(row) > (sparse and prose) or not (
-                sparse or opens_like_a_note or head.words(row)
-            )
-        else:
-            is_row = not sparse or head.typical < 2
-        if is_row:
+        if not _could_be_a_note(row, head):
             break
-        sentence = prose and (head.words(row) or (len(filled) == 1 and filled[0].endswith(".")))
-        if opens_like_a_note or sentence or not any(tail[i - 1]):
+        prose = _prose_in(row, head)
+        sentence = prose and (head.words(row) or prose[0].endswith("."))
+        if sentence or _opens_like_a_note(row) or not any(tail[i - 1]):
             start = top - 1 + i
     return start
+
+
+def _prose_in(row: Row, head: Head) -> list[str]:
+    cells = (cell for j, cell in enumerate(row) if j not in head.wordy)
+    return [cell for cell in cells if len(cell) > 40 or len(cell.split()) > 3 or cell.endswith(":")]
+
+
+def _opens_like_a_note(row: Row) -> bool:
+    return bool(_NOTE.match(next(filter(None, row))))
+
+
+def _could_be_a_note(row: Row, head: Head) -> bool:
+    sparse = sum(map(bool, row)) <= max(head.typical / 2, 1)
+    if not head.valued:
+        return sparse and head.typical >= 2
+    if head.values(row):  # A footnote may have its number in a column of values.
+        return head.values(row) == 1 and sparse and bool(_prose_in(row, head))
+    return sparse or _opens_like_a_note(row) or head.words(row) > 0
 
 
 def _repeats_of(cells: pa.Table, header: Row) -> Ints:

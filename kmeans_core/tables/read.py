@@ -47,7 +47,9 @@ def read_table(
 ) -> Table:
     """Read a path, bytes or an open file. Options left as None are worked out from the file."""
     options = ReadOptions(sheet, header_row, separator, decimal, date_order, encoding, types or {})
-    return read_with(source, options, name=name)
+    table = read_with(source, options, name=name)
+    table.require([*options.types])
+    return table
 
 
 def read_with(
@@ -168,7 +170,8 @@ def _retyped(table: Table, usual: ReadOptions) -> Table:
     names = [name for name, kind in table.kinds.items() if usual.type_of(name) not in (None, kind)]
     if not names:
         return table
-    typed = type_columns({name: table.text(name) for name in names}, table.options, usual)
+    options = replace(table.options, types={})
+    typed = type_columns({name: table.text(name) for name in names}, options, usual)
     others = tuple(notice for notice in table.notices if not {*notice.columns} & {*names})
     frame = table.frame.copy(deep=False)
     for name, values in typed.values.items():
@@ -190,9 +193,11 @@ def _read_parquet(data: bytes) -> pa.Table:
 
 
 def _to_arrow(column: "pd.Series[Any]") -> pa.Array:
-    with suppress(pa.ArrowException, OverflowError):
-        return pa.array(column, from_pandas=True)
-    return pa.array(column.astype("str"), from_pandas=True)  # a mix of types
+    kind = getattr(getattr(column.dtype, "categories", column), "dtype", None)
+    if not isinstance(kind, pd.PeriodDtype | pd.IntervalDtype):
+        with suppress(pa.ArrowException, OverflowError):
+            return pa.array(column, from_pandas=True)
+    return pa.array(column.astype("str"), from_pandas=True)  # a mix of types, or pandas's own
 
 
 def _from_arrow(raw: pa.Table, options: ReadOptions, usual: ReadOptions) -> Table:
@@ -204,7 +209,7 @@ def _from_arrow(raw: pa.Table, options: ReadOptions, usual: ReadOptions) -> Tabl
     raw = pa.table([_plain(column) for column in raw.columns], names=names)
     values, texts = {}, {}
     for name, column in zip(names, raw.columns, strict=True):
-        if name in options.types or pa.types.is_large_string(column.type):
+        if name in options.types or pa.types.is_large_string(column.type) or _too_long(column):
             texts[name] = as_text(column)
         else:
             values[name] = column.to_numpy()
@@ -219,6 +224,13 @@ def _from_arrow(raw: pa.Table, options: ReadOptions, usual: ReadOptions) -> Tabl
     return _with_notices(
         Table(frame, raw, numbers, typed.options, tuple(notices), unnamed=unnamed), typed
     )
+
+
+def _too_long(column: pa.ChunkedArray) -> bool:
+    """Whole numbers with blanks become floats, which would merge long IDs."""
+    if not (pa.types.is_integer(column.type) and 0 < column.null_count < len(column)):
+        return False
+    return bool(pc.max(column).as_py() > 2**53)
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:

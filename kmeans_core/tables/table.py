@@ -1,6 +1,6 @@
 """`Table`: a file's rows, both as they were typed and as typed values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -93,6 +93,12 @@ class Table:
                 f"This table has no column {quoted(missing, last='or')}. "
                 f"Its columns are {quoted(list(self.kinds), 12)}."
             )
+
+    def require_settled(self, columns: Collection[str | None]) -> None:
+        """Raise the open question about any of these columns."""
+        for question in self.questions:
+            if {*question.columns} & {*columns}:
+                raise InputError(question.text)
 
 
 def as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -15,6 +15,7 @@ from kmeans_core.tables.read import Data, as_table
 from kmeans_core.tables.table import Table
 
 _TOTAL_WORDS = ("sales", "revenue", "amount", "total", "value", "spend", "spent", "paid", "umsatz")
+_NOT_REVENUE = {"tax", "vat", "discount", "shipping", "freight", "fee", "tip", "cost", "refund"}
 _ORDER_WORDS = {"order", "invoice", "transaction", "receipt", "basket", "orderid", "invoiceno"}
 
 
@@ -31,7 +32,7 @@ class LogColumns:
 
     def __str__(self) -> str:
         amount = f"{self.amount} × {self.price}" if self.price else self.amount
-        return listing([name for name in (self.customer, self.date, amount, self.order) if name])
+        return f"Customer: {self.customer}. Date: {self.date}. Amount: {amount}."
 
     def grouping(self, table: Table) -> Grouping:
         if not (self.customer and self.date and self.amount):
@@ -39,9 +40,7 @@ class LogColumns:
             missing = [role for role, name in needed.items() if not name]
             raise InputError(f"No column was found for the {listing(missing)}. Choose it.")
         table.require([name for name in (*astuple(self)[:5], *self.carry) if name])
-        for question in table.questions:
-            if {*question.columns} & {self.date, self.amount, self.price}:
-                raise InputError(question.text)
+        table.require_settled([self.date, self.amount, self.price])
         if table.kinds[self.date] != "date":
             raise InputError(f"“{self.date}” does not hold dates. Choose the purchase date.")
         often = (
@@ -99,8 +98,13 @@ def guess_columns(table: Table) -> LogColumns:
 
     order = first(keys, _ORDER_WORDS)
     repeating = (name for name in ids if about[name].repeats and name != order)
-    customer = first(keys + numbers, CUSTOMER_WORDS) or next(repeating, None)
-    numbers = [name for name in numbers if name != customer]
+    # Of "Customer name" and "Customer segment", the one that tells customers apart.
+    varied = sorted(
+        keys + numbers,
+        key=lambda name: (name not in ids, -table.frame[name].iloc[:20_000].nunique()),
+    )
+    customer = first(varied, CUSTOMER_WORDS) or next(repeating, None)
+    numbers = [name for name in numbers if name != customer and not _NOT_REVENUE & {*words(name)}]
     quantity, price = (
         first(numbers, {"quantity", "qty", "units", "menge"}),
         first(numbers, {"price", "preis"}),

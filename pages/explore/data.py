@@ -18,7 +18,7 @@ workspace = current_workspace()
 
 
 def offer(upload: Upload, reading: ReadOptions | None = None) -> None:
-    workspace.draft = Draft(upload, reading or ReadOptions())
+    workspace.draft = Draft(upload, reading)
 
 
 def show_table(table: Table | None, upload: Upload | None, reading: ReadOptions) -> None:
@@ -42,13 +42,14 @@ def show_table(table: Table | None, upload: Upload | None, reading: ReadOptions)
 def show_refused(draft: Draft, problem: str) -> None:
     st.error(plain(f"{draft.upload.name}: {problem} Your earlier work is as you left it."))
     st.button(plain(f"Back to {workspace.table().name}"), on_click=workspace.drop_draft)
-    table = None
+    table, reading = None, draft.reading or ReadOptions()
     with suppress(InputError):
-        table = draft.upload.table(draft.reading)
-    show_table(table, draft.upload, draft.reading)
+        table = draft.upload.table(reading)
+    show_table(table, draft.upload, reading)
 
 
 problem = workspace.admit_draft()
+workspace.settle()
 
 heading("Data", workspace)
 st.markdown("Find the groups in a table. Your file stays on the computer that runs this app.")

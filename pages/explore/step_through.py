@@ -36,7 +36,7 @@ def table_stage() -> Stage:
             study = study_of(prepared)
         return stage_of(prepared, study, setup.view)
 
-    return desk.stages.get((workspace.prepared(), setup.metric, setup.view), build)
+    return workspace.remembered(("stage", setup.metric, setup.view), build)
 
 
 def keep(show: Show) -> None:
@@ -126,7 +126,10 @@ try:
             with st.popover("Method"):
                 settings.method_controls(desk, stage())
     # Keeping other points would replace the table, so that is offered only in place of a sample.
-    desk.play(stage, k, keep if k > 1 and (on_table or table.is_sample) else None)
+    can_keep = k > 1 and (on_table or table.is_sample)
+    show = desk.play(
+        stage, k, keep if can_keep else None, workspace.large_memo() if on_table else None
+    )
 except InputError as error:
     st.error(plain(error))
 else:
@@ -137,9 +140,9 @@ else:
         )
     desk.write_link(shared)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if desk.show:
-            view_controls(desk.show.stage)
-        settings.worksheets(desk)
+        if show:
+            view_controls(show.stage)
+        settings.worksheets(show)
         if shared:
             settings.share_link()
 next_page("explore/choose_k", "Choose k")

@@ -65,14 +65,14 @@ def _by_hand() -> str:
     desk.follow_link()
     desk.show_problem()
     try:
-        desk.play(desk.own_stage, desk.setup.k or 3)
+        show = desk.play(desk.own_stage, desk.setup.k or 3)
     except InputError as error:
         desk.setup = lessons.DOZEN
         return str(error)
     desk.write_link(desk.setup)
     with _controls():
-        settings.worksheets(desk)
-    return lessons.how_it_works(desk.show)
+        settings.worksheets(show)
+    return lessons.how_it_works(show)
 
 
 def _starts() -> str:

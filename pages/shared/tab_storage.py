@@ -26,24 +26,28 @@ def keep_in_tab(workspace: Workspace) -> None:
     tab, table = visitor_state(TabState), workspace.table_id
     if workspace.choices != Choices():
         tab.changed.add(table)
+    if workspace.draft:  # The tab may know the answer to what this file leaves open.
+        table = workspace.draft.upload.digest
     tab.active |= bool(tab.changed) or table != Workspace().table_id
 
     def recall() -> None:
         kept = st.session_state["tab_storage"]["kept"]
         if not tab.active and kept["table"] in SAMPLES:
             workspace.open(kept["table"])
-        if kept["table"] != workspace.table_id:
+        if not tab.active and kept["table"] not in SAMPLES:
             tab.file_was_lost = True
-        elif kept["choices"] and workspace.choices == Choices():
+        elif kept["choices"] and kept["table"] not in tab.changed:
             try:
-                workspace.choose(Choices.from_json(kept["choices"]))
+                workspace.recall(kept["table"], Choices.from_json(kept["choices"]))
             except InputError as error:
                 workspace.refusal = str(error)
 
     data = {
         "session": tab.session,
         "table": table if tab.active else None,
-        "choices": workspace.choices.to_json() if table in tab.changed else None,
+        "choices": workspace.choices.to_json()
+        if table in tab.changed and table == workspace.table_id
+        else None,
     }
     mount = st.components.v2.component("tab_storage", js=_SCRIPT)
     mount(key="tab_storage", data=data, on_kept_change=recall)

@@ -5,7 +5,7 @@ The engine is imported where it is first needed, to keep it off the first page.
 """
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kmeans_core.choices import Choices
@@ -34,7 +34,7 @@ class Draft:
     """A file on its way in. It replaces the table only once it has been read and can be used."""
 
     upload: Upload
-    reading: ReadOptions = field(default_factory=ReadOptions)
+    reading: ReadOptions | None = None  # None for as it was read before, or automatically
 
 
 class _Features:
@@ -44,7 +44,7 @@ class _Features:
         self.prepared = prepared
         self.study: Study | None = None
         self.analyses = Memo(min(max(_ROWS_KEPT // len(prepared.table), 2), 40))
-        self.shown = Memo(80)
+        self.shown, self.large = Memo(80), Memo()
         self.suggested_k: int | None = None
 
 
@@ -71,49 +71,57 @@ class Workspace:
     def open(self, source: Upload | str, choices: Choices | None = None) -> None:
         """Switch tables. Coming back to one brings its choices back."""
         self._earlier[self.table_id] = self.choices
-        self.source, self.draft, self.pinned, self._untested = source, None, None, None
+        rows_before = len(self.pinned.assigned) if self.pinned else 0
+        before, self.source, self.draft, self._untested = self.table_id, source, None, None
         self.choices = choices or self._earlier.get(self.table_id, Choices())
         self._rows, self._features = Memo(), Memo()
+        if before != self.table_id or (rows_before and rows_before != len(self.table())):
+            self.pinned = None
 
     def drop_draft(self) -> None:
         self.draft = None
+
+    def recall(self, table_id: str, choices: Choices) -> None:
+        """Choices that were made for a table before a reload."""
+        if table_id == self.table_id:
+            self.choose(choices)
+        else:
+            self._earlier[table_id] = choices
 
     def admit_draft(self) -> str:
         """Take in the draft, if there is one. Returns why it cannot be used, if it cannot."""
         if self.draft is None:
             return ""
         upload, reading = self.draft.upload, self.draft.reading
-        same = upload is self.source
+        # A file that was here before gets its choices back.
+        choices = (self._earlier | {self.table_id: self.choices}).get(upload.digest, Choices())
         try:
-            table = upload.table(reading)
-            choices = self.choices.reread(reading, table) if same else Choices(reading)
-            prepared = prepare(
-                table, replace(choices.recipe, k=None, columns=choices.recipe.columns or None)
-            )
+            table = upload.table(choices.reading if reading is None else reading)
+            if reading is not None:
+                choices = choices.reread(reading, table)
+            recipe = replace(choices.recipe, k=None, columns=choices.recipe.columns or None)
+            self.adopt(upload, choices, prepare(table, recipe))
         except InputError as error:
             return str(error)
-        if (
-            not same
-            and reading == ReadOptions()
-            and upload.digest in {self.table_id, *self._earlier}
-        ):
-            self.open(upload)  # A file that was here before gets its choices back.
-        else:
-            self.adopt(upload, choices, prepared)
         return ""
 
     def adopt(self, source: Upload | str, choices: Choices, prepared: Prepared) -> None:
         """Open a table whose features have just been worked out, to check that they can be."""
         self.open(source, choices)
-        if choices.recipe.columns != ():
+        if choices.recipe.columns != () and not (choices.model or choices.recipe.centroids):
             self._rows.get(self._rows_needs(), lambda: prepared.rows)
             self._features.get(self.features_id(), lambda: _Features(prepared))
+        if choices.recipe.k:  # If it is too large now, `settle` goes back to automatic.
+            self._untested = choices.changed(k=None)
 
     def restore(self, source: Upload | str, reading: ReadOptions, model: "Model") -> None:
         if source is not self.source:
             self.open(source)
-        reading = reading.completed_by(model.options)
-        self.choose(Choices(reading, model.recipe, model=model.to_json()))
+        reading, names = reading.completed_by(model.options), self.choices.names
+        self.choose(Choices(reading, model.recipe, names, model.to_json()))
+        self.settle()
+        if self.choices.model:  # Its names are now the user's, and outlast a change of k.
+            self.choices = self.choices.named(self.analysis().clustering.fingerprint, model.names)
 
     def choose(self, choices: Choices) -> None:
         """Change the choices. `settle` undoes this if they turn out not to work."""
@@ -189,6 +197,10 @@ class Workspace:
     def rename(self, analysis: "Analysis", number: int, name: str) -> None:
         names = analysis.named({number: name}).given_names
         self.choices = self.choices.named(analysis.clustering.fingerprint, names)
+
+    def large_memo(self) -> Memo:
+        """A memo for one large result, dropped along with the features that it came from."""
+        return self._current().large
 
     def remembered(self, needs: Hashable, compute: Callable[[], _Value]) -> _Value:
         """A chart or table that depends on the features, and on `needs` besides."""

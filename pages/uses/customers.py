@@ -65,8 +65,10 @@ class CustomersState:
 def admit(log: Log) -> None:
     table = table_of(log.source, log.reading)
     recipe = (log.columns or guess_columns(table)).recipe(table)
-    names = main.choices.names if log.source is main.source else {}
-    main.adopt(log.source, Choices(log.reading, recipe, names), prepare(table, recipe))
+    choices = Choices(log.reading, recipe)
+    if log.source is main.source and columns_of(main.recipe.grouping):
+        choices = main.choices.changed(grouping=recipe.grouping).reread(log.reading, table)
+    main.adopt(log.source, choices, prepare(table, replace(choices.recipe, k=None)))
     state.log = None
 
 
@@ -127,7 +129,7 @@ def show_segments(workspace: Workspace) -> None:
         "**Recency** is the days since a customer's last purchase, **frequency** their number of "
         "orders, and **monetary** what they spent, less refunds."
     )
-    with st.expander(plain(f"Columns used: {columns}. Change them")):
+    with st.expander(plain(f"{columns} Change the columns")):
         column_controls(Log(workspace.source, workspace.choices.reading, columns), table)
     show_chart(
         workspace.about(

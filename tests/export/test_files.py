@@ -112,3 +112,12 @@ def test_the_script_reproduces_the_analysis(source, tmp_path, monkeypatch):
     (tmp_path / "script.py").write_text(result.to_python(), encoding="utf-8")
     runpy.run_path("script.py")
     assert (tmp_path / "clusters.csv").read_bytes() == result.to_csv()
+
+
+def test_the_report_gives_away_no_cluster_of_one_and_no_rare_name():
+    frame = people(sizes=(6, 5, 1))
+    result = analyze(frame, Recipe(["age", "income", "id"], k=3, outliers="keep"))
+    body = body_of(result.to_html())
+    assert result.clustering.sizes[-1] == 1
+    assert f"{frame['income'][11]:,.0f}" not in body
+    assert "P00" not in body

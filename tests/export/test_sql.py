@@ -65,6 +65,7 @@ def test_ties_odd_names_and_many_columns(dialect):
         dialect,
     )
     odd = odd_table().assign(kind=rng.choice(["O'Neil", "a\\", "'; DROP TABLE t; --"], 90))
+    odd["member"] = rng.random(90) < 0.5
     assert_same_labels(analyze(odd, Recipe([*odd], k=4)).model, odd, dialect)
     wide = pd.DataFrame(rng.normal(size=(30, 300))).rename(columns="c{}".format)
     assert_same_labels(analyze(wide, Recipe(k=2)).model, wide, dialect)

@@ -44,6 +44,13 @@ def topics(result):
         ("rating", RNG.integers(1, 4, 150), ""),
         ("Number of visits", RNG.integers(0, 900, 150), ""),
         ("Price index", RNG.integers(80, 130, 150), ""),
+        ("Customer", RNG.integers(1e4, 1e6, 150), "an ID"),
+        ("studentid", RNG.integers(1e4, 1e6, 150), "an ID"),
+        ("Mobile", RNG.integers(7e9, 8e9, 150), "phone number"),
+        ("card", RNG.integers(1e12, 9e12, 150), "an ID"),
+        ("Phone calls", RNG.integers(0, 90, 150), ""),
+        ("visits_num", RNG.integers(0, 90, 150), ""),
+        ("Lines of code", RNG.integers(0, 9000, 150), ""),
         ("paid", RNG.integers(0, 900, 150), ""),
     ],
 )

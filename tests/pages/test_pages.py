@@ -1,8 +1,11 @@
+import weakref
+
 import pytest
 from made_up import csv, everything, people
 
 from kmeans_core import analyze, sample_table
 from kmeans_core.engine import search
+from pages.shared.lockers import empty_abandoned
 
 EXPLORE = [
     f"explore/{name}"
@@ -106,6 +109,8 @@ def test_a_saved_model_labels_a_new_file_and_restores_its_own(visit):
     assert "damaged" in visitor.upload(saved[:99], "model.json", 1).errors
     visitor.upload(csv(people())).click("Restore the analysis")
     assert "1. Starters" in visitor.go("explore/clusters").text
+    visitor.go("explore/choose_k").set("Any k", 5).set("Any k", 3)
+    assert "1. Starters" in visitor.go("explore/clusters").text
 
 
 @pytest.mark.parametrize("lesson", "1234567")
@@ -145,3 +150,28 @@ def test_a_fault_shows_no_traceback_and_logs_none_of_the_data(visit, monkeypatch
     assert "fault in the app (KeyError)" in visitor.errors
     assert "KeyError" in caplog.text
     assert secret not in caplog.text + visitor.errors
+
+
+def test_a_replaced_table_and_a_departed_visitors_table_are_let_go(visit):
+    visitor = visit().upload(csv(people()))
+    first = weakref.ref(visitor.go("explore/clusters").go("explore/step_through").workspace.table())
+    visitor.go("explore/data").upload(csv(people(seed=1)))
+    second = weakref.ref(visitor.workspace.table())
+    empty_abandoned(lambda _: True, patience=0)
+    assert (first(), second()) == (None, visitor.workspace.table())
+    empty_abandoned(lambda _: False, patience=0)
+    assert second() is None
+
+
+def test_a_file_that_comes_back_has_its_answers_and_choices_again(visit):
+    data = b"age;income\n31;1.200\n45;2.500\n52;3.750\n60;9.100\n"
+    visitor = visit().upload(data).click("Comma").go("explore/features").set("Scaling", "robust")
+    workspace = visitor.go("explore/data").click("Iris").upload(data).workspace
+    assert (workspace.table().frame["income"][0], workspace.recipe.scaling) == (1200, "robust")
+
+
+def test_correcting_a_logs_columns_keeps_the_other_choices(visit):
+    log = sample_table("Orders").frame.assign(profit=1)
+    visitor = visit("uses/customers").upload(csv(log)).set("Any k", 7)
+    workspace = visitor.set("Also carry along", ["profit"]).workspace
+    assert (workspace.recipe.k, "profit" in workspace.rows().table.kinds) == (7, True)

@@ -11,7 +11,10 @@ import pandas as pd
 import pytest
 from made_up import csv, everything, odd_table
 
-from kmeans_core import InputError, analyze, sample_table
+from kmeans_core import InputError, sample_table
+from kmeans_core.analysis import conclude
+from kmeans_core.clustering import study_of
+from kmeans_core.features.prepared import prepare
 
 TABLES = [
     csv(everything()),
@@ -94,7 +97,8 @@ def test_random_walk(visit, seed, monkeypatch):
 
     workspace = visitor.go("explore/clusters").workspace
     try:
-        fresh = analyze(workspace.table(), workspace.recipe)
+        prepared = prepare(workspace.table(), workspace.recipe)
+        fresh = conclude(prepared, study_of(prepared), workspace.recipe)
     except InputError as error:
         assert str(error) in visitor.errors
     else:

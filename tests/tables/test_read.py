@@ -160,6 +160,7 @@ def test_one_late_date_settles_the_order_for_the_whole_column():
         ),
         (["1,234", "5,678"], "decimal", {".": 1234, ",": 1.234}),
         (["1.200", "950"], "decimal", {".": 1.2, ",": 1200}),
+        (["1.234", "15.678", "87"], "decimal", {".": 1.234, ",": 1234}),
     ],
 )
 def test_what_is_truly_ambiguous_is_asked_not_guessed(cells, option, answers):
@@ -378,3 +379,41 @@ def test_random_tables_in_random_dialects_come_back(seed):
 
     frame = read(out.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"]))).frame
     pd.testing.assert_frame_equal(frame, pd.DataFrame(truth)[names], check_dtype=False)
+
+
+@pytest.mark.parametrize("label", ["Average", "Total Care Shampoo", "Total"])
+def test_a_category_or_product_that_reads_like_a_total_keeps_its_rows(label):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "kind": [*rng.choice(["Good", label, "Poor"], 999), label],
+            "year": rng.integers(2020, 2024, 1000),
+            "stars": rng.integers(1, 6, 1000),
+        }
+    )
+    assert len(read(csv(frame))) == len(read(csv(frame[["kind", "stars"]]))) == 1000
+
+
+@pytest.mark.parametrize("word", ["unknown", "ask HR"])
+@pytest.mark.parametrize("row", [1, 3])
+def test_a_row_of_words_near_the_top_does_not_become_the_header(word, row):
+    lines = [f"p{i},{20 + i},{100 * i}" for i in range(40)]
+    lines[row] = f"p{row},{word},{word}"
+    table = read("\n".join(["n,age,income", *lines]))
+    assert (list(table.frame), len(table)) == (["n", "age", "income"], 40)
+    assert f"on row {row + 2}" in said(table)
+
+
+def test_a_last_review_with_no_stars_is_a_row_and_a_short_row_is_announced():
+    table = read("review,stars\n" + "It works well enough.,4\n" * 9 + "I did not like it at all.,")
+    assert len(table) == 10
+    assert "blank at the end: row 3" in said(read(CLEAN.replace("45,980", "45")))
+
+
+def test_a_few_lettered_invoices_among_thousands_make_the_column_text():
+    table = column(*range(5_000), "C5005", 1, 2, name="InvoiceNo")
+    assert (table.frame["InvoiceNo"].count(), table.notices) == (5_003, ())
+
+
+def test_two_digit_years_of_birth_are_in_the_past():
+    assert column("25/03/45", name="dob").frame["dob"][0].year == 1945

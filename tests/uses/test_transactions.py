@@ -68,3 +68,20 @@ def test_segments_earn_their_names():
     assert means["monetary"].idxmax() == "Champions"
     assert means["recency"].idxmax() == "Lost one-time buyers"
     assert means.loc["Valuable, but slipping away", "recency"] > means["recency"].median()
+
+
+def test_tax_is_not_revenue_and_a_segment_is_not_a_customer():
+    head = "Customer Segment,Customer Name,date,quantity,price,tax amount\n"
+    lines = (
+        f"{'AB'[i % 2]},Buyer {'xyzw'[i % 4]},2026-01-{i + 1:02},2,{i}.5,1\n" for i in range(12)
+    )
+    guess = guess_columns(read_table((head + "".join(lines)).encode()))
+    assert (guess.customer, guess.amount, guess.price) == ("Customer Name", "quantity", "price")
+
+
+@pytest.mark.parametrize(
+    "ids", [[*"123456789", "G10"], ["1.1", "1.10", "2.5"], pd.array([2**60, 2**60 + 1, None])]
+)
+def test_customers_are_told_apart_as_they_were_written(ids):
+    log = pd.DataFrame({"who": ids, "day": pd.Timestamp("2026-01-01"), "paid": 5})
+    assert len(rfm(log, customer="who", date="day", amount="paid")) == log["who"].count()

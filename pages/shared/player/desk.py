@@ -37,7 +37,6 @@ class Desk:
 
     def __init__(self) -> None:
         self.setup = self.opening
-        self.show: Show | None = None
         self.problem = ""
         self._links = {""}  # all that were opened or written; a quick click may send an old one
         self.kept = False
@@ -45,7 +44,7 @@ class Desk:
         self._others: dict[Source, Setup] = {}
         self._start_at = 0
         self._last_action = 0
-        self.stages, self._movies = Memo(), Memo()
+        self._stages, self._movies = Memo(), Memo()
 
     def change(self, **changes: Any) -> None:
         """Drags belong to the run that they were made in, so any change ends them."""
@@ -90,29 +89,33 @@ class Desk:
 
     def own_stage(self) -> Stage:
         needs = tuple(getattr(self.setup, name) for name in _DATA)
-        return self.stages.get(needs, lambda: own_stage(self.setup))
+        return self._stages.get(needs, lambda: own_stage(self.setup))
 
     def play(
-        self, stage: Callable[[], Stage], k: int, keep: Callable[[Show], None] | None = None
-    ) -> None:
-        """Draw the player. `keep` is offered at the end of a run."""
+        self,
+        stage: Callable[[], Stage],
+        k: int,
+        keep: Callable[[Show], None] | None = None,
+        movies: Memo | None = None,
+    ) -> Show | None:
+        """Draw the player. `keep` is offered at the end of a run; `movies` holds the result."""
         key, setup = type(self).__name__.lower() + "_player", self.setup
-        self.show = None
+        movies, show = movies or self._movies, None
         if setup.source == "drawn" and len({*setup.points}) < k:
-            movie = self._movies.get((setup, k), lambda: (None, sketch(setup, k)))[1]
+            movie = movies.get((setup, k), lambda: (None, sketch(setup, k)))[1]
         else:
             scene = stage()
 
             def shoot() -> tuple[Show, Movie]:
-                show = perform(scene, setup, k)
-                return show, film(show, self._start_at)
+                run = perform(scene, setup, k)
+                return run, film(run, self._start_at)
 
-            self.show, movie = self._movies.get((scene, setup, k), shoot)
+            show, movie = movies.get((scene, setup, k), shoot)
 
         message = st.session_state.get(key, {}).get("message") or {}
         asked, answer = message.get("inspect"), None
-        if asked and self.show and message["have"] == movie.id:
-            answer = working(self.show, asked["frame"], asked["kind"], asked["index"])
+        if asked and show and message["have"] == movie.id:
+            answer = working(show, asked["frame"], asked["kind"], asked["index"])
         data = {
             "movie_id": movie.id,
             "movie": None if message.get("have") == movie.id else movie,
@@ -122,8 +125,11 @@ class Desk:
         player_component()(
             key=key,
             data=msgspec.to_builtins(data),
-            on_message_change=lambda: self._act(st.session_state[key]["message"]["actions"], keep),
+            on_message_change=lambda: self._act(
+                st.session_state[key]["message"]["actions"], show, keep
+            ),
         )
+        return show
 
     def show_problem(self) -> None:
         if self.problem:
@@ -133,11 +139,13 @@ class Desk:
     def restart(self) -> None:
         self.setup, self._start_at = self.setup.restarted(), 0
 
-    def _act(self, actions: list[dict[str, Any]], keep: Callable[[Show], None] | None) -> None:
+    def _act(
+        self, actions: list[dict[str, Any]], show: Show | None, keep: Callable[[Show], None] | None
+    ) -> None:
         for action in actions:
             if action["id"] <= self._last_action:
                 continue
-            self._last_action, kind, show = action["id"], action["kind"], self.show
+            self._last_action, kind = action["id"], action["kind"]
             if kind == "restart":
                 self.restart()
             elif kind == "draw":

@@ -9,6 +9,7 @@ import streamlit as st
 from kmeans_core.notices import InputError
 from kmeans_core.recipe import METRICS
 from kmeans_core.teach import worksheet
+from kmeans_core.teach.run import Show
 from kmeans_core.teach.setup import (
     MOST_CLUSTERS,
     MOST_GENERATED,
@@ -187,8 +188,7 @@ def typed_points(desk: Desk) -> None:
     )
 
 
-def worksheets(desk: Desk) -> None:
-    show = desk.show
+def worksheets(show: Show | None) -> None:
     if show and worksheet.fits_on_paper(show):
         download("Worksheet", lambda: worksheet.worksheet(show, answers=False), "worksheet.html")
         download("Answer key", lambda: worksheet.worksheet(show, answers=True), "answer key.html")
