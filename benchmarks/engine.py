@@ -119,12 +119,12 @@ def sweeps() -> None:
         (5_000, 12),
         (20_000, 8),
         (100_000, 20),
-        (1_000_000, 6),
+        (1_000_000, 3),
     ):
         for kind, spread in (("groups", 4), ("noise", 0)):
             X = blobs(rows, columns, 6, 8, spread)
             ours, result = timed(partial(sweep, X, range(1, 11)))
-            theirs, models = timed(partial(usual_sweep, X))
+            theirs, models = timed(partial(usual_sweep, X), 1 + (rows < 10_000))
             worst = max(result.fits[k].inertia / models[k][0].inertia_ for k in models) - 1
             line(
                 f"{rows:,}",

@@ -21,7 +21,7 @@ def chromium_path():
 
 
 @contextmanager
-def running_app(script="app.py", log=subprocess.DEVNULL, **env):
+def running_app(script="app.py", *more_flags, **env):
     """Yields the address and the process of a server on a free loopback port."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -31,8 +31,8 @@ def running_app(script="app.py", log=subprocess.DEVNULL, **env):
         "--server.address=127.0.0.1",
         "--browser.gatherUsageStats=false",
     ]
-    command = [sys.executable, "-m", "streamlit", "run", str(script), *flags]
-    server = subprocess.Popen(command, cwd=ROOT, stdout=log, stderr=log, env=os.environ | env)
+    command = [sys.executable, "-m", "streamlit", "run", str(script), *flags, *more_flags]
+    server = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL, env=os.environ | env)
     try:
         while server.poll() is None:
             with socket.socket() as client:
@@ -51,14 +51,23 @@ def running_browser():
         yield playwright.chromium.launch(executable_path=chromium_path())
 
 
-# Counts finished runs, so that waiting needs no guess about how soon a run begins.
+# Counts the server's "run finished" messages: a quick run never shows as running in the page.
+# Such a message is short, and among its protobuf fields is number 6 with the value 0.
 COUNT_RUNS = """
 window.runs = 0;
-new MutationObserver((changes) => {
-  for (const change of changes) if (change.oldValue === "running") window.runs += 1;
-}).observe(document, {
-  subtree: true, attributeOldValue: true, attributeFilter: ["data-test-script-state"],
-});
+window.WebSocket = class extends WebSocket {
+  constructor(...parts) {
+    super(...parts);
+    this.addEventListener("message", ({data}) => {
+      const bytes = new Uint8Array(data.byteLength < 128 ? data : 0);
+      let at = 0;
+      while (at < bytes.length && bytes[at] % 8 === 2) at += 2 + bytes[at + 1];
+      if (bytes[at] === 6 * 8 && bytes[at + 1] === 0) {
+        setTimeout(() => requestAnimationFrame(() => window.runs++));
+      }
+    });
+  }
+};
 """
 IDLE = "n => window.runs > n && document.querySelector('[data-test-script-state=notRunning]')"
 

@@ -44,6 +44,7 @@ def _best_overlaps(old: Ints, new: Ints, weights: Floats, k: int) -> Floats:
 
 
 def in_words(overlap: float) -> str:
+    overlap = round(overlap, 2)  # as it is shown
     if overlap >= HIGHLY_STABLE:
         return "highly stable"
     if overlap >= STABLE:

@@ -43,7 +43,17 @@ def main_total(clustering: Clustering) -> str | None:
 
 def looks_additive(column: str) -> bool:
     parts = {*words(column)}
-    return bool(parts & _MONEY) and not parts & {"frequency", "score", "rate", "per", "mean", "trx"}
+    ratio = "%" in column or parts & {
+        "frequency",
+        "score",
+        "rate",
+        "per",
+        "mean",
+        "trx",
+        "percent",
+        "share",
+    }
+    return bool(parts & _MONEY) and not ratio
 
 
 def share_of_total(clustering: Clustering, column: str) -> Floats:

@@ -41,13 +41,13 @@ def _marketing_name(traits: dict[str, Trait], cluster: int) -> str:
         if recent < -0.3:
             return "Valuable, but slipping away"
         if (
-            value > 0.9
+            value > 1.25
             and recent > 0.3
             and value >= max(traits["frequency"].lift + traits["monetary"].lift) / 2
         ):
             return "Champions"
         return "Big spenders" if much > often + 0.5 or often < 0.25 else "Loyal customers"
-    once = traits["frequency"].typical[cluster] < 1.3
+    once = traits["frequency"].means[cluster] < 1.25  # so at least three in four bought once
     if value > -0.15 and recent > 0 and not once:
         return "Regular customers"
     if recent > 0.3:

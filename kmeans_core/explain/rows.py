@@ -83,8 +83,6 @@ def why(clustering: Clustering, row: int) -> Why:
 def find_rows(prepared: Prepared, query: str, most: int = 50) -> Ints:
     """Rows by their number in the file, or by a part of their name or ID."""
     table, query = prepared.table, query.strip()
-    if not query:
-        return np.flatnonzero(prepared.encoded.included)[:most]
     found = np.zeros(len(table), bool)
     if column := prepared.label_column:
         found |= (

@@ -79,4 +79,6 @@ def _rule_lines(rule: Rule) -> list[str]:
         f"Rule of thumb: {rule}. It catches {percent(rule.catches)} of the cluster, and is "
         f"right {percent(rule.right)} of the time."
     )
-    return [text] if rule.conditions else []
+    if not rule.conditions or min(rule.catches, rule.right) < 0.6:
+        return ["No simple rule describes this cluster well."]
+    return [text]

@@ -10,7 +10,7 @@ from kmeans_core.features.category import BLANK, UNSEEN
 from kmeans_core.features.encoder import Encoded, Encoder
 from kmeans_core.features.number import NumberFeature
 from kmeans_core.features.rows import Rows
-from kmeans_core.features.survey import MOST_CATEGORIES
+from kmeans_core.features.survey import MOST_CATEGORIES, label_column, survey
 from kmeans_core.notices import Notice, count, listing, quoted, rows_text
 from kmeans_core.recipe import Recipe
 
@@ -67,9 +67,12 @@ def _flagged(rows: Rows, encoder: Encoder, encoded: Encoded, recipe: Recipe) -> 
 def left_out_notices(rows: Rows, encoded: Encoded, recipe: Recipe) -> Iterator[Notice]:
     if len(sparse := rows.table.row_numbers[rows.passing & ~encoded.included]):
         why = "a blank feature" if recipe.blanks == "drop" else "too many blank features"
-        yield Notice(
-            "left_out", f"Left out for {why}, but kept in the export: {rows_text(sparse)}."
-        )
+        summary = f"Left out for {why}, but kept in the export: {rows_text(sparse)}"
+        text = summary
+        if column := label_column(survey(rows.table)):
+            names = rows.table.frame[column][rows.passing & ~encoded.included].dropna()
+            text += f" ({listing(names.tolist())})" if len(names) else ""
+        yield Notice("left_out", f"{text}.", summary=f"{summary}.")
 
 
 def blank_notices(

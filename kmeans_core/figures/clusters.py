@@ -117,8 +117,12 @@ def profile(story: Story) -> Chart:
     lifts = np.array([[*trait.lift, 0] for trait in traits])
     texts = [[trait.show(value) for value in (*trait.typical, trait.overall)] for trait in traits]
     labels = [trait.label + " (median)" * trait.uses_median for trait in traits]
-    heads = [*(f"Cluster {n}" if story.k < 7 else n for n in _numbers(story.k)), "All rows"]
-    note = "Values are in the file's units. Orange is above the overall mean, and blue below it."
+    heads = [*_numbers(story.k), "All rows"]
+    note = (
+        "A column for each cluster, in the file's units; medians where a few large values would "
+        "sway a mean. Orange lies above the whole table, and blue below it. "
+    )
+    note += " ".join(f"{title}." for title in story.titles[:8])
     note += f" These are the top {len(traits)} of {len(everything):,}." * (
         len(traits) < len(everything)
     )

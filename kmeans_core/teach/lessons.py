@@ -200,9 +200,10 @@ def shapes_defeat(shape: HardShape, spread: float, polar: bool) -> Outcome:
             Picture("In polar coordinates", turned, again.labels, again.centroids, axes),
             Picture("The same clusters, in x and y", X, again.labels),
         ]
-        answer += (
-            f" In polar coordinates it gets {percent(_recovered(truth, again.labels))} right: the "
-            "method is the same, and the features are better."
+        answer = (
+            f"In polar coordinates it gets {percent(_recovered(truth, again.labels))} right, "
+            f"against {percent(_recovered(truth, fit.labels))} in x and y: the method is the "
+            "same, and the features are better."
         )
     return Outcome(answer, tuple(pictures))
 

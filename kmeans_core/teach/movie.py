@@ -181,7 +181,7 @@ def film(show: Show, start_at: int = 0) -> Movie:
     stage, drawing = show.stage, show.setup.source == "drawn"
     frames = [
         Frame(
-            f"k-means++: pick {i + 1} of {show.k}",
+            f"k-means++: {i} of {show.k} picked",
             narration.pick_sentence(show, pick),
             **_placed(stage, pick.centroids),
             chance=_packed(np.rint(255 * pick.chance / top), "u1"),

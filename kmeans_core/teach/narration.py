@@ -79,7 +79,7 @@ def _start(show: Show, index: int) -> str:
         "random": "on rows picked at random",
         "positions": "at random positions",
         "k-means++": "on the rows that k-means++ picked",
-        "hand": "where you put them",
+        "hand": "at chosen places",
     }[show.setup.start]
     verb = "starts" if show.k == 1 else "start"
     return f"{count(show.k, 'centroid')} {verb} {where}. Next, each row joins the nearest one."

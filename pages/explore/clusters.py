@@ -24,6 +24,10 @@ with right:
     assessment = st.container()
 total = cluster_details.chosen_total(workspace, analysis)
 cards = workspace.about(analysis, ("cards", total), lambda: analysis.cards_with_total(total))
+if workspace.choices.names and not any(analysis.given_names):
+    st.info(
+        "Your names belong to other clusters. They come back with the settings that gave those."
+    )
 add_stability = show_cards(analysis, cards, partial(workspace.rename, analysis))
 cluster_details.total_picker(workspace, analysis)
 

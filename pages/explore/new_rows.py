@@ -125,7 +125,7 @@ else:
     )
 lead(
     f"Put new rows into the {model.k} clusters of {origin}. They need "
-    f"{listing(model.recipe.columns or ())}."
+    f"{listing(model.recipe.columns or (), 30)}."
 )
 
 left, right = st.columns(2)

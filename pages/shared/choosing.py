@@ -28,7 +28,8 @@ def k_picker(sweep: Sweep, k: int, choose: Callable[[int | None], None]) -> None
         choose(None if value == sweep.best_k else value)
 
     nearest = sorted(sweep.silhouettes, key=lambda each: abs(each - k))[:9]
-    ks = sorted({*nearest, k, sweep.best_k, sweep.verdict.runner_up or k})
+    far_off = [each for each in (3, 5, 10, 15, 20, 30) if each in sweep.silhouettes]
+    ks = sorted({*nearest, *far_off, k, sweep.best_k, sweep.verdict.runner_up or k})
     names = {each: f"{each} (suggested)" if each == sweep.best_k else str(each) for each in ks}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choice("Number of clusters (k)", k, names, pick)

@@ -12,10 +12,12 @@ from kmeans_core import warm_up
 from kmeans_core.notices import InputError, count, listing
 from kmeans_core.progress import Progress, watched_by
 from kmeans_core.recipe import SCALINGS
+from pages.shared.housekeeping import tidy_after_run
 from pages.shared.tab_storage import keep_in_tab
 from pages.shared.text import plain
 from pages.shared.workspace import Workspace, current_workspace
 
+_FIRST_LINK = Path(__file__).with_name("first_link.js").read_text(encoding="utf-8")
 _STYLE = Path(__file__).with_suffix(".css")
 
 
@@ -39,8 +41,10 @@ def run_page(page: st.Page) -> None:
         _apologize(error)
     with st.sidebar:
         keep_in_tab(workspace)
+        st.components.v2.component("first_link", js=_FIRST_LINK)()
     workspace.refusal = ""
     bar.empty()
+    tidy_after_run()
     warm_up.start_in_background()
 
 
@@ -67,7 +71,10 @@ def _summarize(workspace: Workspace, place: DeltaGenerator) -> None:
     rows = count(len(table), "row")
     if recipe.grouping:
         rows += f", grouped by {recipe.grouping.key}"
+    if recipe.filters:
+        rows += ", filtered"
     lines = [
+        ":gray[Your table]",
         f"**{plain(table.name)}**{' (sample)' * table.is_sample}",
         plain(rows),
         f"Features: {plain(listing(features, 3) or 'none')}",

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import streamlit as st
 
 from kmeans_core.notices import InputError
-from pages.shared.lockers import own_locker
 from pages.shared.text import plain
 
 if TYPE_CHECKING:
@@ -19,10 +18,9 @@ _Request = TypeVar("_Request", bound="DataclassInstance")
 
 def visitor_state(kind: type[_Value]) -> _Value:
     """This visitor's one instance of `kind`. Nothing in it is shared with other visitors."""
-    things = own_locker().things
-    if kind.__name__ not in things:
-        things[kind.__name__] = kind()
-    state: _Value = things[kind.__name__]
+    if kind.__name__ not in st.session_state:
+        st.session_state[kind.__name__] = kind()
+    state: _Value = st.session_state[kind.__name__]
     return state
 
 

@@ -28,6 +28,7 @@ def keep_in_tab(workspace: Workspace) -> None:
         tab.changed.add(table)
     if workspace.draft:  # The tab may know the answer to what this file leaves open.
         table = workspace.draft.upload.digest
+    tab.file_was_lost &= table == Workspace().table_id
     tab.active |= bool(tab.changed) or table != Workspace().table_id
 
     def recall() -> None:

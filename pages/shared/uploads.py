@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from kmeans_core import budget
 from kmeans_core.progress import report
 from kmeans_core.tables.read import read_with
 from kmeans_core.tables.table import ReadOptions, Table
+from pages.shared.housekeeping import release_files
 from pages.shared.state import Memo
 
 TABLE_HELP = "CSV, TSV or other text in columns (gzipped too), Excel, ODS or Parquet."
@@ -37,14 +36,6 @@ class Upload:
         return self._tables.get(repr((options, usual)), read)[0]
 
 
-def _release(file_ids: list[str]) -> None:
-    """Streamlit would hold on to every file that a visitor has ever uploaded."""
-    context = get_script_run_ctx()
-    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-        for file_id in file_ids:
-            context.uploaded_file_mgr.remove_file(context.session_id, file_id)
-
-
 def uploader(
     label: str,
     name: str,
@@ -65,7 +56,7 @@ def uploader(
         if any(file is not None for file in files):
             st.session_state[f"{name}_turn"] = turn + 1
             take([Upload(file.name, file.getvalue()) for file in files])
-            _release([file.file_id for file in files])
+            release_files([file.file_id for file in files])
 
     if many:
         st.file_uploader(label, key=key, on_change=changed, help=help, accept_multiple_files=True)

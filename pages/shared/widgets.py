@@ -54,7 +54,7 @@ def heading(title: str, workspace: Workspace) -> None:
     st.title(title, anchor=False)
     if not workspace.table().is_sample:
         return
-    if visitor_state(TabState).file_was_lost:
+    if visitor_state(TabState).file_was_lost and workspace.table_id == Workspace().table_id:
         st.warning(
             "The page was reloaded, so this is the sample again. Upload your file once more on "
             "the Data page, and your choices and names come back."

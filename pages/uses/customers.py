@@ -172,7 +172,7 @@ uploader(
     lambda files: state.offer(Log(files[0])),
     help=TABLE_HELP,
 )
-buttons = st.container(horizontal=True)
+buttons = st.container(horizontal=True, vertical_alignment="center")
 try:
     if state.log:
         admit(state.log)
@@ -189,6 +189,7 @@ else:
         )
     if not (is_log and main.source == SAMPLE):
         buttons.button("Use the sample on all pages", on_click=state.offer, args=(Log(SAMPLE),))
+    buttons.caption("A log becomes the table of the other pages too.")
     shown = main if is_log else state.preview
     shown.settle()
     if state.preview.refusal:

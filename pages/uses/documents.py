@@ -29,6 +29,7 @@ from pages.shared.widgets import (
 )
 
 MATCHES_LISTED = 50
+MANY_TOPICS = 15
 PASTED = "Pasted lines"
 
 
@@ -208,6 +209,8 @@ lead(
 )
 show_settings(topics)
 k_picker(sweep, topics.k, lambda k: state.change(k=k))
+if topics.k == sweep.best_k > MANY_TOPICS:
+    st.caption("These texts have many fine topics. For an overview, pick a smaller number.")
 
 
 def rename(number: int, name: str) -> None:

@@ -8,21 +8,27 @@ expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="package")
-def browser_and_address():
+def browser():
     if not chromium_path():
         if os.environ.get("CI") == "true":
             pytest.fail("Chromium is not on PATH, and CI needs it.")
         pytest.skip("Chromium is not on PATH.")
-    with running_app() as (address, _), running_browser() as browser:
-        yield browser, address
+    with running_browser() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def address(browser):
+    with running_app() as (address, _):
+        yield address
 
 
 @pytest.fixture
-def open_tab(browser_and_address):
+def open_tab(browser, address):
     tabs = []
 
     def open_tab(path="", **options):
-        tabs.append(Tab(*browser_and_address, path, **options))
+        tabs.append(Tab(browser, address, path, **options))
         return tabs[-1]
 
     yield open_tab

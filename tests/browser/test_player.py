@@ -77,7 +77,7 @@ def test_centroids_are_placed_and_dragged_by_touch_on_a_phone(open_tab):
     x, y = middle(tab)
     tab.page.touchscreen.tap(x, y)
     tab.page.touchscreen.tap(x + 70, y + 70)
-    expect(say).to_contain_text("2 centroids start where you put them")
+    expect(say).to_contain_text("2 centroids start at chosen places")
     first = tab.page.locator(".centroids tr").nth(1)
     expect(first).to_have_text("1055")
     finger = tab.context.new_cdp_session(tab.page)

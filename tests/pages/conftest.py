@@ -57,7 +57,7 @@ class Visitor:
 
     @property
     def workspace(self):
-        return self.app.session_state["locker"].things["Workspace"]
+        return self.app.session_state["Workspace"]
 
     @property
     def errors(self):

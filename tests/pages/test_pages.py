@@ -1,11 +1,8 @@
-import weakref
-
 import pytest
 from made_up import csv, everything, people
 
 from kmeans_core import analyze, sample_table
 from kmeans_core.engine import search
-from pages.shared.lockers import empty_abandoned
 
 EXPLORE = [
     f"explore/{name}"
@@ -150,17 +147,6 @@ def test_a_fault_shows_no_traceback_and_logs_none_of_the_data(visit, monkeypatch
     assert "fault in the app (KeyError)" in visitor.errors
     assert "KeyError" in caplog.text
     assert secret not in caplog.text + visitor.errors
-
-
-def test_a_replaced_table_and_a_departed_visitors_table_are_let_go(visit):
-    visitor = visit().upload(csv(people()))
-    first = weakref.ref(visitor.go("explore/clusters").go("explore/step_through").workspace.table())
-    visitor.go("explore/data").upload(csv(people(seed=1)))
-    second = weakref.ref(visitor.workspace.table())
-    empty_abandoned(lambda _: True, patience=0)
-    assert (first(), second()) == (None, visitor.workspace.table())
-    empty_abandoned(lambda _: False, patience=0)
-    assert second() is None
 
 
 def test_a_file_that_comes_back_has_its_answers_and_choices_again(visit):

@@ -105,8 +105,11 @@ def rows(workspace: Workspace, analysis: Analysis) -> None:
 
     st.markdown("**Why is a row in its cluster?**")
     with st.container(horizontal=True):
-        found = single_rows.find_rows(
-            prepared, st.text_input("Find a row by its number, name or ID", width=300)
+        query = st.text_input("Find a row by its number in the file, name or ID", width=320)
+        found = (
+            single_rows.find_rows(prepared, query)
+            if query.strip()
+            else single_rows.typical_rows(clustering, cluster)
         )
         names = dict(zip(found.tolist(), prepared.row_names(found), strict=True))
         row = st.selectbox("Row", names, format_func=names.__getitem__, width=300)

@@ -49,10 +49,18 @@ def each_column(workspace: Workspace) -> None:
         hide_index=True,
         disabled=["Column", "Note"],
         column_config={
-            "Log": config.CheckboxColumn(help="Pulls in a long tail of large values."),
-            "Code": config.CheckboxColumn(help="Its values name kinds, so 3 is not more than 2."),
+            "Use": config.CheckboxColumn(width=50),
+            "Note": config.TextColumn(width="large"),
+            "Log": config.CheckboxColumn(width=50, help="Pulls in a long tail of large values."),
+            "Code": config.CheckboxColumn(
+                width=55, help="Its values name kinds, so 3 is not more than 2."
+            ),
             "Weight": config.NumberColumn(
-                min_value=0.01, max_value=100, required=True, help="2 counts as two features."
+                width=70,
+                min_value=0.01,
+                max_value=100,
+                required=True,
+                help="2 counts as two features.",
             ),
         },
     )

@@ -115,6 +115,12 @@ class Player {
     if (!sameRows) view.reset();
     if (view.zoom === 1) view.box = movie.box;
     this.pause();
+    // The chart takes the height that is left on the screen, whatever stands above it.
+    const scrolled = document.querySelector("[data-testid=stMain]")?.scrollTop ?? 0;
+    this.root.style.setProperty(
+      "--above",
+      `${this.part("stage").getBoundingClientRect().top + scrolled}px`,
+    );
     Object.assign(this, { movie, selected: null });
     this.part("timeline").max = this.lastStep;
     this.part("note").textContent = movie.note;

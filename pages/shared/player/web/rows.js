@@ -99,10 +99,10 @@ export function paintRows(pen, movie, frame, view, theme) {
       pen.stroke();
     }
   }
-  Object.assign(pen, { fillStyle: theme.text, font: `15px ${theme.font}` });
+  Object.assign(pen, { fillStyle: theme.text, font: `15px ${theme.font}`, textAlign: "center" });
   if (names.length <= NAMED_UP_TO) {
     names.forEach((name, row) => {
-      pen.fillText(name.slice(0, 14), at(row)[0] + radius + 5, at(row)[1] - radius - 3);
+      pen.fillText(name.slice(0, 14), at(row)[0], at(row)[1] - radius - 9);
     });
   }
 }
