@@ -139,7 +139,7 @@ def sweeps() -> None:
 
 def choice() -> None:
     right, index, tried = Counter(), Counter(), Counter()
-    for kind, X, k in mixtures(500, seed=2027):
+    for kind, X, k in mixtures(300, seed=2027):
         tried[kind] += 1
         right[kind] += sweep(X).best_k == k
         index[kind] += sweep(X, range(2, 21)).scores["calinski_harabasz"].idxmax() == k
@@ -148,7 +148,7 @@ def choice() -> None:
         line(kind, tried[kind], right[kind], index[kind])
     line("all", tried.total(), right.total(), index.total())
 
-    verdicts = Counter((kind, sweep(X).verdict.kind) for kind, X in clouds(500, seed=2027))
+    verdicts = Counter((kind, sweep(X).verdict.kind) for kind, X in clouds(300, seed=2027))
     heads("Single clouds", "No clear clusters", "Stable segments", "Separate groups")
     for kind in dict.fromkeys(kind for kind, _ in verdicts):
         line(kind, *(verdicts[kind, verdict] for verdict in ("none", "segments", "groups")))

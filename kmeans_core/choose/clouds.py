@@ -6,9 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from kmeans_core.arrays import Floats
-from kmeans_core.engine.lloyd import StopRule
 from kmeans_core.engine.points import Points, as_points
-from kmeans_core.engine.search import improve
+from kmeans_core.engine.search import ROUGH, improve
 from kmeans_core.engine.starts import draw, plus_plus
 from kmeans_core.lazy import cached_property
 
@@ -78,7 +77,7 @@ class Clouds:
             start = plus_plus(cloud, max(ks), np.random.default_rng([self._seed, copy, 1]))
             for i, k in enumerate(ks):
                 rng = np.random.default_rng([self._seed, copy, k, 2])
-                fit = improve(cloud, start[:k], StopRule(50, 1e-3), rng, patience=1)
+                fit = improve(cloud, start[:k], ROUGH, rng, patience=1)
                 table[copy, i] = fit.inertia / len(cloud)
         return _log(table)
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from kmeans_core.arrays import Floats, Ints
-from kmeans_core.engine.lloyd import Fit, StopRule
+from kmeans_core.engine.lloyd import Fit
 from kmeans_core.engine.points import Points
 from kmeans_core.engine.sampling import within_clusters
-from kmeans_core.engine.search import improve
+from kmeans_core.engine.search import ROUGH, improve
 from kmeans_core.engine.starts import plus_plus
 
 UNSTABLE = 0.6  # a mean overlap below this is not to be trusted
@@ -29,7 +29,7 @@ def stability(points: Points, fit: Fit, seed: int) -> Floats:
             rows, stands_for = rows[times > 0], (stands_for * times)[times > 0]
         sample = points.take(rows, points.weights[rows] * stands_for)
         k = sample.distinct(fit.k)
-        again = improve(sample, plus_plus(sample, k, rng), StopRule(), rng, patience=2)
+        again = improve(sample, plus_plus(sample, k, rng), ROUGH, rng, patience=2)
         overlaps.append(_best_overlaps(fit.labels[rows], again.labels, sample.weights, fit.k))
     drawn = np.maximum(np.isfinite(overlaps).sum(axis=0), 1)
     return np.asarray(np.nansum(overlaps, axis=0) / drawn)

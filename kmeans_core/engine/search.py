@@ -23,6 +23,7 @@ _SAMPLE_ROWS_PER_CLUSTER = 300
 _SMALL_TABLE = 1_000
 _REAL_GAIN = 1e-4  # a smaller gain is kept, but does not prolong the search
 LADDER_TOP = 40
+ROUGH = StopRule(tol=2e-3)  # enough to rank candidates; a winner is then settled finely
 
 
 def _descend(points: Points, start: Floats, stop: StopRule) -> tuple[Fit, Floats]:
@@ -137,7 +138,8 @@ class Ladder:
 
     def _climb(self, below: Fit, rng: Generator) -> Fit:
         start = _grown(self._sample, below, below.k + 1, rng)
-        found = improve(self._sample, start, StopRule(), rng)
+        stop = ROUGH if len(self._sample) > 2 * _SMALL_TABLE else StopRule()
+        found = improve(self._sample, start, stop, rng)
         return self.no_worse_than(below, _finish(self.points, found.centroids, StopRule()))
 
 

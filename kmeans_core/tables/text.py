@@ -40,6 +40,7 @@ NOT_A_TABLE = (
     "most programs offer one of these under Save as or Export."
 )
 
+_BLOCK = 2_000_000
 _SAMPLE_LINES = 100
 _SAMPLE_BYTES = 300_000
 _MARKUP = re.compile(rb'\s*(<!doctype|<\?xml|<html|<svg|\{\s*"|\[\s*[{\[]|\{\\rtf)', re.I)
@@ -49,13 +50,24 @@ _GAPS = (r"[ \t]+", r"[ \t]{2,}|\t")  # any space, or only wide ones, since name
 csv.field_size_limit(MAX_BYTES)
 
 
+def _telling_part(data: bytes) -> bytes:
+    """The file from just before its first letter beyond ASCII; what comes earlier says nothing."""
+    for start in range(0, len(data), _BLOCK // 4):
+        if not data[start : start + _BLOCK // 4].isascii():
+            return data[start : start + 2 * _BLOCK]
+    return data[:_BLOCK]
+
+
 def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8, and the encoding that it was in."""
     if not data:
         return data, "utf-8"
     if encoding is None:
         found = chardet.detect(
-            data, max_bytes=len(data), include_encodings=["ascii", *ENCODINGS], compat_names=False
+            _telling_part(data),
+            max_bytes=_BLOCK,
+            include_encodings=["ascii", *ENCODINGS],
+            compat_names=False,
         )
         if found["encoding"] is None:
             raise InputError(NOT_A_TABLE)

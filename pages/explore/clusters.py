@@ -8,7 +8,7 @@ from kmeans_core.figures import clusters as figures
 from pages.explore.parts import cluster_details, cluster_map
 from pages.shared.cards import show_cards
 from pages.shared.text import plain
-from pages.shared.widgets import heading, lead, next_page, show_chart
+from pages.shared.widgets import heading, lead, next_page, show_chart, show_open_tab
 from pages.shared.workspace import current_workspace
 
 workspace = current_workspace()
@@ -43,12 +43,7 @@ parts = {
     "Quality": cluster_details.quality,
     "Compare": cluster_details.compare,
 }
-for tab, show in zip(
-    st.tabs([*parts], key="closer", on_change="rerun"), parts.values(), strict=True
-):
-    if tab.open:
-        with tab:
-            show(workspace, analysis)
+show_open_tab(parts, "closer", workspace, analysis)
 next_page("explore/export", "Export")
 
 add_stability()

@@ -90,6 +90,16 @@ def show_notices(notices: Iterable[Notice], most: int = 3) -> None:
             st.markdown("\n".join(f"- {text}" for text in texts[most : most + 200]))
 
 
+def show_open_tab(parts: Mapping[str, Callable[..., None]], key: str, *arguments: object) -> None:
+    """A tab for each part. Only the open one is computed."""
+    for tab, show in zip(
+        st.tabs([*parts], key=key, on_change="rerun"), parts.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                show(*arguments)
+
+
 def page_of(items: Sequence[_Value], size: int, key: str) -> Sequence[_Value]:
     """Some of a long list, with a control to turn to the rest."""
     if len(items) <= size:

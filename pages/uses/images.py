@@ -12,7 +12,15 @@ from kmeans_core.uses.pictures import SAMPLE_CREDIT, Picture, open_picture, peek
 from pages.shared.choosing import show_curves, show_verdict
 from pages.shared.state import Attempt, Memo, visitor_state
 from pages.shared.uploads import Upload, uploader
-from pages.shared.widgets import control, download, file_stem, lead, next_page, show_chart
+from pages.shared.widgets import (
+    control,
+    download,
+    file_stem,
+    lead,
+    next_page,
+    show_chart,
+    show_open_tab,
+)
 
 MOST_COLORS = 64
 
@@ -155,10 +163,5 @@ parts = {
     "Step by step": step_by_step,
     "Which k?": which_k,
 }
-for tab, show in zip(
-    st.tabs([*parts], key="image_views", on_change="rerun"), parts.values(), strict=True
-):
-    if tab.open:
-        with tab:
-            show(pixels, preview)
+show_open_tab(parts, "image_views", pixels, preview)
 next_page("explore/data", "Data")

@@ -417,3 +417,9 @@ def test_a_few_lettered_invoices_among_thousands_make_the_column_text():
 
 def test_two_digit_years_of_birth_are_in_the_past():
     assert column("25/03/45", name="dob").frame["dob"][0].year == 1945
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_a_large_file_is_read_right(encoding):
+    text = "name,n\n" + "plain old words,1\n" * 200_000 + "Société Générale à Besançon,2\n"
+    assert read(text.encode(encoding)).frame["name"].iloc[-1] == "Société Générale à Besançon"
