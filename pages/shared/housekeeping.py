@@ -4,18 +4,18 @@ Two of them can only be reached through its private attributes. If a later Strea
 those, the app still works, and a test in tests/browser fails.
 """
 
-import gc
 import threading
 from contextlib import suppress
 from functools import cache
 from time import monotonic, sleep
 from typing import Any
 
-import pyarrow as pa
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from kmeans_core import budget
 
 _last_seen: dict[str, float] = {}  # by session
 
@@ -63,7 +63,6 @@ def _start_rounds() -> None:
             if _last_seen and runtime.exists():
                 _close_abandoned(runtime.get_instance(), patience)
                 sleep(1)
-                gc.collect()  # Here, and not after every run, where users would wait for it.
-                pa.default_memory_pool().release_unused()
+                budget.give_back()  # Here, and not after every run, where users would wait.
 
     threading.Thread(target=rounds, name="housekeeping", daemon=True).start()
