@@ -54,8 +54,8 @@ def cluster_report(story: Story, include_rows: bool) -> bytes:
     draw_map = maps.cluster_map if include_rows else maps.outline_map
     charts = [
         clusters.share_of_total(story, total) if total else clusters.sizes(story),
-        clusters.profile(story),
         draw_map(story, make_view(prepared)),
+        clusters.profile(story),
         clusters.separation(story),
     ]
     examples, notices = [], [*story.notices]
