@@ -80,7 +80,7 @@ def parse_dates(trimmed: pa.Array, of_birth: bool) -> Dates:
     """A cell that is no date becomes NaT. Time zones are dropped: the clock time stays."""
     encoded = pc.dictionary_encode(trimmed.fill_null(""))
     spellings, places = encoded.dictionary, encoded.indices.to_numpy()
-    both = np.full((2, len(spellings)), np.datetime64("NaT"), "datetime64[s]")
+    both = np.full((2, len(spellings)), np.datetime64("NaT", "s"), "datetime64[s]")
     if (iso := cast_all(spellings, pa.timestamp("s"))) is not None:
         return Dates(iso.to_numpy()[places], iso.to_numpy()[places], False)
     unread, dotted = np.arange(len(spellings)), False
@@ -114,7 +114,7 @@ def _stamps(fields: dict[str, pa.Array], turn: int) -> list[Stamps]:
         start = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
         date = start.astype("datetime64[D]") + (day - 1)
         real = (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == start)
-        return np.where(real, date.astype("datetime64[s]") + seconds, np.datetime64("NaT"))
+        return np.where(real, date.astype("datetime64[s]") + seconds, np.datetime64("NaT", "s"))
 
     if "first" in fields:
         return [stamps(whole("next"), whole("first")), stamps(whole("first"), whole("next"))]
