@@ -25,7 +25,7 @@ from kmeans_core.features.findings import (
 from kmeans_core.features.rows import Rows, select_rows
 from kmeans_core.lazy import cached_property
 from kmeans_core.limits import MAX_K, MAX_VALUE
-from kmeans_core.notices import InputError, Notice, count, quoted
+from kmeans_core.notices import InputError, Notice, count, numbered, quoted
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.names import key, unused
 from kmeans_core.tables.read import Data, as_table
@@ -112,7 +112,7 @@ class Model:
 
     @property
     def titles(self) -> list[str]:
-        return [f"{number}. {name}" for number, name in enumerate(self.names, 1)]
+        return numbered(self.names)
 
     @cached_property
     def centroid_array(self) -> Floats:

@@ -46,6 +46,11 @@ def listing(items: "Sequence[object] | Ints", most: int = 4, last: str = "and") 
     return "".join(words) if len(words) < 2 else f"{', '.join(words[:-1])} {last} {words[-1]}"
 
 
+def numbered(names: Sequence[str]) -> list[str]:
+    """`1. a`, `2. b`: how a cluster is titled everywhere."""
+    return [f"{place}. {name}" for place, name in enumerate(names, 1)]
+
+
 def quoted(names: Sequence[str], most: int = 4, last: str = "and") -> str:
     """A listing of the user's own words, each in quotation marks."""
     return listing([f"“{name}”" for name in names], most, last)

@@ -84,7 +84,7 @@ def cross_table(clustering: Clustering, column: str) -> CrossTable:
     codes, k = found.codes[clustering.prepared.shaping], clustering.k
     known = codes >= 0
     labels, codes = clustering.members[known].astype(np.int64), codes[known]
-    totals = np.bincount(codes, minlength=len(found))
+    totals = found.counts(clustering.prepared.shaping)
     common = np.argsort(-totals, kind="stable")[: min(_MOST_VALUES, np.count_nonzero(totals))]
     counts = pd.DataFrame(
         {found.labels[code]: np.bincount(labels[codes == code], minlength=k) for code in common},

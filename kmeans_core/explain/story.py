@@ -16,7 +16,7 @@ from kmeans_core.explain.rules import Rule, rules
 from kmeans_core.explain.trust import cautions
 from kmeans_core.features.number import NumberFeature
 from kmeans_core.lazy import cached_property
-from kmeans_core.notices import Notice, count, listing, percent
+from kmeans_core.notices import Notice, count, listing, numbered, percent
 from kmeans_core.recipe import METRICS, SCALINGS
 
 
@@ -72,7 +72,7 @@ class Story:
 
     @property
     def titles(self) -> list[str]:
-        return [f"{number}. {name}" for number, name in enumerate(self.names, 1)]
+        return numbered(self.names)
 
     @property
     def cards(self) -> list[Card]:

@@ -63,7 +63,7 @@ class CategoryFeature:
 
 def learn_category(table: Table, column: str, rows: Mask, recipe: Recipe) -> CategoryFeature:
     found = levels(table, column)
-    counts = np.bincount(found.codes[rows] + 1, minlength=len(found) + 1)[1:]
+    counts = found.counts(rows)
     common = np.argsort(-counts, kind="stable")[: min(MOST_CATEGORIES, np.count_nonzero(counts))]
     if not len(common):
         raise InputError(f"“{column}” is blank in every row. Take it out of the features.")

@@ -86,7 +86,7 @@ def edited_settings(
 
 def common_values(table: Table, column: str, most: int) -> list[str]:
     found = levels(table, column)
-    return [*found.labels[np.argsort(-found.counts, kind="stable")[:most]]]
+    return [*found.labels[np.argsort(-found.counts(), kind="stable")[:most]]]
 
 
 def value_range(table: Table, column: str) -> tuple[float, float]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.arrays import Floats, Ints, Mask
 from kmeans_core.lazy import cached_property
 from kmeans_core.tables.table import Table, as_text
 
@@ -59,9 +59,9 @@ class Levels:
     def keys(self) -> "pd.Index[str]":
         return keys_of(self.labels)
 
-    @property
-    def counts(self) -> Ints:
-        return np.bincount(self.codes + 1, minlength=len(self) + 1)[1:]
+    def counts(self, rows: Mask | Ints | slice = slice(None)) -> Ints:
+        """How many of `rows` have each value."""
+        return np.bincount(self.codes[rows] + 1, minlength=len(self) + 1)[1:]
 
 
 def keys_of(texts: "pd.Index[str]") -> "pd.Index[str]":

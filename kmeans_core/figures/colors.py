@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from kmeans_core.arrays import Floats
 from kmeans_core.figures.chart import Chart, bars, figure
-from kmeans_core.notices import percent
+from kmeans_core.notices import numbered, percent
 from kmeans_core.palette import GRAY
 
 
 def palette(hex_codes: Sequence[str], shares: Floats) -> Chart:
-    labels = [f"{number}. {code}" for number, code in enumerate(hex_codes, 1)]
+    labels = numbered(hex_codes)
     marker = {"color": hex_codes, "line": {"color": GRAY, "width": 1}}
     drawing = bars(labels, [{"x": shares, "text": [*map(percent, shares)], "marker": marker}])
     return Chart(f"The most common color covers {percent(shares.max())} of the picture", drawing)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from kmeans_core import budget
 from kmeans_core.figures import colors as figures
-from kmeans_core.notices import count, percent
+from kmeans_core.notices import count, numbered, percent
 from kmeans_core.uses.images import Pixels, Segments
 from kmeans_core.uses.pictures import SAMPLE_CREDIT, Picture, open_picture, peek, sample_picture
 from pages.shared.choosing import show_curves, show_verdict
@@ -53,7 +53,7 @@ class ImagesState(Attempt[Request]):
 
 
 def one_segment(pixels: Pixels, preview: Segments) -> None:
-    names = [f"{number}. {code}" for number, code in enumerate(preview.hex_codes, 1)]
+    names = numbered(preview.hex_codes)
     segment = st.selectbox("Segment", range(len(names)), format_func=names.__getitem__, width=200)
     st.image(preview.mask(segment), output_format="PNG")
     download(
