@@ -127,6 +127,7 @@ class Player {
     this.part("regions-option").hidden = movie.snap;
     this.part("zoom-reset").hidden = view.zoom === 1;
     this.show(movie.start_at, 0);
+    this.root.disabled = false;
   }
 
   report() {
