@@ -7,7 +7,6 @@ from typing import ClassVar
 from weakref import WeakSet
 
 import psutil
-import pyarrow as pa
 
 from kmeans_core.notices import InputError
 from kmeans_core.tables.table import Table
@@ -42,12 +41,6 @@ def needed_for_texts(table: Table, by: str) -> int:
 
 def needed_for_pixels(width: int, height: int) -> int:
     return 30 * width * height
-
-
-def give_back() -> None:
-    """Return the memory of dropped results to the system."""
-    gc.collect()
-    pa.default_memory_pool().release_unused()
 
 
 class Claim:

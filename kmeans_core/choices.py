@@ -4,9 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-import msgspec
-
-from kmeans_core.notices import InputError
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import ReadOptions, Table
 
@@ -20,6 +17,7 @@ class Choices:
     # By the clustering's fingerprint, so that a name can never land on a different group.
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     model: str | None = None  # a restored model's JSON, in force until the recipe changes
+    total: str | None = None  # the column whose total the cards share out; "" for none
 
     def changed(self, **changes: Any) -> Self:
         """With another recipe. Centroids that were kept or restored belong to the old one."""
@@ -42,15 +40,3 @@ class Choices:
         filters = tuple(rule for rule in recipe.filters if rule.column in known)
         kept = self.changed(columns=columns, filters=filters, grouping=grouping)
         return replace(kept, reading=reading, model=None)
-
-    def to_json(self) -> str:
-        return msgspec.json.encode(self).decode()
-
-    @classmethod
-    def from_json(cls, text: str) -> Self:
-        try:
-            return msgspec.json.decode(text, type=cls)
-        except msgspec.DecodeError as error:
-            raise InputError(
-                "Your earlier choices could not be read, so these are the defaults."
-            ) from error

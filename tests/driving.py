@@ -21,9 +21,9 @@ def chromium_path():
 
 
 @contextmanager
-def running_app(script="app.py", *more_flags, **env):
+def running_app(script="app.py", *more_flags, port=0, **env):
     """Yields the address and the process of a server on a free loopback port."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     flags = [
         f"--server.port={port}",
@@ -39,6 +39,7 @@ def running_app(script="app.py", *more_flags, **env):
                 if client.connect_ex(("127.0.0.1", port)) == 0:
                     break
             time.sleep(0.05)
+        assert server.poll() is None, "The app did not start."
         yield f"http://127.0.0.1:{port}", server
     finally:
         server.kill()
@@ -126,6 +127,15 @@ class Tab:
             file = {"name": file[0], "mimeType": "application/octet-stream", "buffer": file[1]}
         with self.rerun():
             self.page.locator("input[type=file]").nth(which).set_input_files(file)
+
+    def rename(self, name):
+        """Names the first cluster."""
+        self.page.get_by_role("button", name="Rename").first.click()
+        box = self.page.get_by_label("Name of cluster 1")
+        box.fill(name)
+        with self.rerun():
+            box.press("Enter")
+        self.page.keyboard.press("Escape")
 
     def download(self, name):
         with self.page.expect_download() as started:

@@ -1,6 +1,7 @@
 import io
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,7 +93,7 @@ def test_choices_are_one_value_that_round_trips():
     choices = Choices(ReadOptions(decimal=",", types={"a": "number"}), recipe).named(
         "abc", ("Big", "", "")
     )
-    assert Choices.from_json(choices.to_json()) == choices
+    assert msgspec.json.decode(msgspec.json.encode(choices), type=Choices) == choices
     assert choices.changed(scaling="none").recipe.centroids is None
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from kmeans_core.arrays import Floats, Ints
 from kmeans_core.choose.sweep import Study
 from kmeans_core.clustering import study_of
-from kmeans_core.engine.points import Points
+from kmeans_core.engine.points import Metric, Points
 from kmeans_core.explain.view import View, make_view
 from kmeans_core.features.prepared import Prepared, prepare
 from kmeans_core.lazy import cached_property
@@ -99,8 +99,14 @@ class Stage:
         return tuple(map(tuple, np.transpose(columns).tolist()))
 
 
-def stage_of(prepared: Prepared, study: Study, columns: Sequence[str] | None) -> Stage:
-    """`columns` to show are dropped if they are no longer features."""
+def stage_of(
+    prepared: Prepared, study: Study, columns: Sequence[str] | None, metric: Metric | None = None
+) -> Stage:
+    """`columns` to show are dropped if they are no longer features; `metric` overrides theirs."""
+    if metric and metric != prepared.recipe.metric:
+        rows = prepared.rows
+        prepared = prepare(rows.source, replace(prepared.recipe, metric=metric), rows=rows)
+        study = study_of(prepared)
     known = {feature.column for feature in prepared.encoder.numbers}
     usable = columns if columns and {*columns} <= known else None
     return Stage(prepared, study, make_view(prepared, usable))

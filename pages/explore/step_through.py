@@ -5,8 +5,6 @@ from dataclasses import replace
 import streamlit as st
 
 from kmeans_core.choices import Choices
-from kmeans_core.clustering import study_of
-from kmeans_core.features.prepared import prepare
 from kmeans_core.notices import InputError
 from kmeans_core.teach.run import Show
 from kmeans_core.teach.setup import MOST_CLUSTERS, Source
@@ -22,21 +20,16 @@ from pages.shared.workspace import current_workspace
 workspace = current_workspace()
 desk = visitor_state(Desk)
 desk.follow_link()
-desk.follow_table(workspace.features_id())
+desk.follow_table(workspace.features_digest())
+desk.sync_with_tab()
 setup, on_table = desk.setup, desk.setup.source == "table"
 
 
 def table_stage() -> Stage:
-    def build() -> Stage:
-        prepared, study = workspace.prepared(), workspace.study()
-        if setup.metric not in (None, prepared.recipe.metric):
-            prepared = prepare(
-                workspace.table(), replace(prepared.recipe, metric=setup.metric), rows=prepared.rows
-            )
-            study = study_of(prepared)
-        return stage_of(prepared, study, setup.view)
-
-    return workspace.remembered(("stage", setup.metric, setup.view), build)
+    return workspace.remembered(
+        ("stage", setup.metric, setup.view),
+        lambda: stage_of(workspace.prepared(), workspace.study(), setup.view, setup.metric),
+    )
 
 
 def keep(show: Show) -> None:

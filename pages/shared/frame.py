@@ -1,7 +1,6 @@
 """What surrounds every page: the sidebar, the progress bar, and the handling of errors."""
 
 import logging
-import traceback
 from pathlib import Path
 from time import monotonic
 
@@ -12,8 +11,8 @@ from kmeans_core import warm_up
 from kmeans_core.notices import InputError, count, listing
 from kmeans_core.progress import Progress, watched_by
 from kmeans_core.recipe import SCALINGS
-from pages.shared.housekeeping import tidy_after_run
-from pages.shared.tab_storage import keep_in_tab
+from pages.shared.housekeeping import forget_old_widgets, note_visit
+from pages.shared.privacy import protect_user_data
 from pages.shared.text import plain
 from pages.shared.workspace import Workspace, current_workspace
 
@@ -22,13 +21,23 @@ _STYLE = Path(__file__).with_suffix(".css")
 
 
 def run_page(page: st.Page) -> None:
+    protect_user_data()
+    note_visit()
     workspace = current_workspace()
     st.html(_STYLE)
     bar, alert = st.container(key="progress").empty(), st.empty()
     summary = st.sidebar.container(key="summary").empty()
+    scripts = st.sidebar.container(gap=None)
+
+    def keep_in_tab(key: str) -> None:
+        workspace.sync_with_tab()
+        with scripts:
+            workspace.tab.exchange(key)
+
     try:
         with watched_by(_progress_in(bar)):
             workspace.settle()
+            keep_in_tab("before_page")  # A refresh may come in the middle of long work.
             if workspace.refusal:
                 alert.error(plain(f"{workspace.refusal} Nothing was changed."))
             _summarize(workspace, summary)
@@ -39,12 +48,12 @@ def run_page(page: st.Page) -> None:
         st.page_link("pages/explore/features.py", label="Go to Features", icon=":material/tune:")
     except Exception as error:
         _apologize(error)
-    with st.sidebar:
-        keep_in_tab(workspace)
+    keep_in_tab("after_page")
+    with scripts:
         st.components.v2.component("first_link", js=_FIRST_LINK)()
     workspace.refusal = ""
     bar.empty()
-    tidy_after_run()
+    forget_old_widgets()
     warm_up.start_in_background()
 
 
@@ -92,6 +101,4 @@ def _apologize(error: Exception) -> None:
             f"This page ran into a fault in the app ({type(error).__name__}). Your table and "
             "choices are safe: undo your last change, or go on to another page."
         )
-    # Where it happened, but not the message, which may quote the user's data.
-    where = "".join(traceback.format_tb(error.__traceback__))
-    logging.getLogger("kmeans_explorer").error("%s\n%s", type(error).__name__, where)
+    logging.getLogger("kmeans_explorer").error("A page failed", exc_info=error)

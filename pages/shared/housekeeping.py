@@ -1,23 +1,32 @@
-"""Giving memory back. Left alone, Streamlit would keep three things that hold whole tables.
+"""When memory is given back. Left alone, Streamlit keeps tables too long, and downloads not enough.
 
-Two of them can only be reached through its private attributes. If a later Streamlit renames
-those, the app still works, and a test in tests/browser fails.
+Some of this needs its private attributes. If a later Streamlit renames those, the app still
+works, and a test in tests/browser fails.
 """
 
 import threading
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from time import monotonic, sleep
 from typing import Any
 
 import streamlit as st
 from streamlit import runtime
+from streamlit.runtime import media_file_manager
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from kmeans_core import budget
+from kmeans_core import allocator
 
-_last_seen: dict[str, float] = {}  # by session
+
+@dataclass
+class _Visit:
+    state: Any  # Streamlit's session state
+    last_seen: float
+
+
+_visits: dict[str, _Visit] = {}  # by session
 
 
 def release_files(file_ids: list[str]) -> None:
@@ -28,11 +37,18 @@ def release_files(file_ids: list[str]) -> None:
             context.uploaded_file_mgr.remove_file(context.session_id, file_id)
 
 
-def tidy_after_run() -> None:
+def note_visit() -> None:
+    context = get_script_run_ctx()
+    # The test driver has no server, and so no sessions to close.
+    if context and type(runtime.get_instance() if runtime.exists() else None) is runtime.Runtime:
+        _start_rounds()
+        with suppress(AttributeError):
+            _visits[context.session_id] = _Visit(context.session_state._state, monotonic())
+
+
+def forget_old_widgets() -> None:
     """It keeps the callbacks of widgets that are gone, and with them the pages' old results."""
     if context := get_script_run_ctx():
-        _last_seen[context.session_id] = monotonic()
-        _start_rounds()
         with suppress(AttributeError):
             widgets = context.session_state._state._new_widget_state.widget_metadata
             for gone in widgets.keys() - context.shared.widget_ids_this_run.snapshot():
@@ -42,27 +58,47 @@ def tidy_after_run() -> None:
 
 def _close_abandoned(server: Any, patience: float) -> None:
     """It keeps a closed tab's session until the next tab closes, which may be tomorrow."""
-    for session_id, seen in [*_last_seen.items()]:
+
+    def close(session_id: str) -> None:
+        if not server.is_active_session(session_id) and (visit := _visits.pop(session_id, None)):
+            server.close_session(session_id)
+            visit.state.clear()  # Its main loop still points at the last session that it served.
+            visit.state._new_widget_state.widget_metadata.clear()
+
+    for session_id, visit in [*_visits.items()]:
         if server.is_active_session(session_id):
-            _last_seen[session_id] = monotonic()
-        elif monotonic() - seen > patience:
-            del _last_seen[session_id]
-            with suppress(AttributeError):
-                loop = server._get_async_objs().eventloop
-                loop.call_soon_threadsafe(server.close_session, session_id)
+            visit.last_seen = monotonic()
+        elif monotonic() - visit.last_seen > patience:
+            server._get_async_objs().eventloop.call_soon_threadsafe(close, session_id)
+
+
+def _keep_downloads_for(seconds: float) -> None:
+    """It drops a built file after any two clicks by anyone, perhaps before it has been fetched."""
+    kind: Any = media_file_manager.MediaFileMetadata
+    mark_for_delete = kind.mark_for_delete
+
+    def mark_when_old(file: Any) -> None:
+        if monotonic() - vars(file).setdefault("unused_since", monotonic()) > seconds:
+            mark_for_delete(file)
+
+    kind.mark_for_delete = mark_when_old
 
 
 @cache
 def _start_rounds() -> None:
     # A session can be closed only while Streamlit still knows it, so act at half its time.
     patience = st.get_option("server.disconnectedSessionTTL") / 2
+    server = runtime.get_instance()
+    allocator.keep_heaps_small()
+    with suppress(AttributeError):
+        _keep_downloads_for(patience / 2)
 
     def rounds() -> None:
         while True:
             sleep(patience / 8)
-            if _last_seen and runtime.exists():
-                _close_abandoned(runtime.get_instance(), patience)
-                sleep(1)
-                budget.give_back()  # Here, and not after every run, where users would wait.
+            with suppress(AttributeError):
+                _close_abandoned(server, patience)
+                server.media_file_mgr.remove_orphaned_files()
+            allocator.give_back()  # Here, and not after every run, where users would wait.
 
     threading.Thread(target=rounds, name="housekeeping", daemon=True).start()

@@ -1,21 +1,26 @@
 // Keeps a visitor's choices in this browser tab's own storage, so that a refresh loses none.
 //
-// In: {session, table, choices}. `choices` is null until the visitor has made one for this
-// table; `table` is null until they have done anything at all. Out: what was kept before.
+// In: {session, written}: the values to store, by name. Out, once for each new session on the
+// server: all that was stored before it.
 
 const PREFIX = "kmeans-explorer:";
-const LAST = `${PREFIX}last`;
+const SESSION = "kmeans-explorer-session";
 
 export default function ({ data, setStateValue }) {
-  const { session, table, choices } = data;
-  if (table !== null) sessionStorage.setItem(LAST, table);
-  if (choices !== null) return sessionStorage.setItem(PREFIX + table, choices);
-
-  const wanted = sessionStorage.getItem(LAST);
-  const kept = sessionStorage.getItem(PREFIX + wanted);
-  const question = `${session} ${table}`;
-  if (wanted === null || (table !== null && kept === null)) return;
-  if (sessionStorage.getItem(`${PREFIX}answered`) === question) return;
-  sessionStorage.setItem(`${PREFIX}answered`, question);
-  setStateValue("kept", { table: wanted, choices: kept, question });
+  if (sessionStorage.getItem(SESSION) !== data.session) {
+    sessionStorage.setItem(SESSION, data.session);
+    const values = Object.entries(sessionStorage)
+      .filter(([name]) => name.startsWith(PREFIX))
+      .map(([name, value]) => [name.slice(PREFIX.length), value]);
+    if (values.length) {
+      setStateValue("found", { session: data.session, values: Object.fromEntries(values) });
+    }
+  }
+  for (const [name, value] of Object.entries(data.written)) {
+    try {
+      sessionStorage.setItem(PREFIX + name, value);
+    } catch {
+      sessionStorage.removeItem(PREFIX + name); // Too large to keep; an older value would mislead.
+    }
+  }
 }

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import streamlit as st
 
 from kmeans_core.notices import Notice, count
-from pages.shared.state import visitor_state
-from pages.shared.tab_storage import TabState
 from pages.shared.text import plain
 from pages.shared.workspace import Workspace
 
@@ -54,15 +52,19 @@ def heading(title: str, workspace: Workspace) -> None:
     st.title(title, anchor=False)
     if not workspace.table().is_sample:
         return
-    if visitor_state(TabState).file_was_lost and workspace.table_id == Workspace().table_id:
-        st.warning(
-            "The page was reloaded, so this is the sample again. Upload your file once more on "
-            "the Data page, and your choices and names come back."
-        )
+    if workspace.file_was_lost:
+        ask_for_file_again("here" if title == "Data" else "on the Data page")
     elif title != "Data":
         st.caption(
             f"This is the {workspace.table().name} sample. Upload your own table on the Data page."
         )
+
+
+def ask_for_file_again(where: str) -> None:
+    st.warning(
+        f"The page was reloaded, so this is the sample again. Upload your file once more {where}, "
+        "and your choices come back."
+    )
 
 
 def lead(text: str, key: str = "lead") -> None:

@@ -6,6 +6,7 @@ The engine is imported where it is first needed, to keep it off the first page.
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kmeans_core.choices import Choices
@@ -14,9 +15,10 @@ from kmeans_core.features.rows import Rows, select_rows
 from kmeans_core.features.survey import Column, survey, with_overrides
 from kmeans_core.notices import InputError
 from kmeans_core.recipe import Recipe
-from kmeans_core.tables.samples import sample_table
+from kmeans_core.tables.samples import SAMPLES, sample_table
 from kmeans_core.tables.table import ReadOptions, Table
 from pages.shared.state import Memo, visitor_state
+from pages.shared.tab_storage import TabStorage
 from pages.shared.uploads import Upload
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from kmeans_core.model import Model
 
 _Value = TypeVar("_Value")
+_FIRST_SAMPLE = "Customers"
 _ROWS_KEPT = 20_000_000  # over all the ks whose results are remembered
 
 
@@ -50,18 +53,24 @@ class _Features:
 
 class Workspace:
     def __init__(self) -> None:
-        self.source: Upload | str = "Customers"  # or a sample's name
+        self.source: Upload | str = _FIRST_SAMPLE  # or a sample's name
         self.choices = Choices()
         self.draft: Draft | None = None
         self.refusal = ""  # why the last change was not made
         self.pinned: Pinned | None = None
         self._untested: Choices | None = None  # the choices to go back to if the new ones fail
-        self._earlier: dict[str, Choices] = {}
+        self.tab = TabStorage()
+        self._has_switched = False  # from the table that every visit begins with
         self._rows, self._features, self._model = Memo(), Memo(), Memo()
 
     @property
     def table_id(self) -> str:
-        return self.source.digest if isinstance(self.source, Upload) else self.source
+        return _id_of(self.source)
+
+    @property
+    def file_was_lost(self) -> bool:
+        """Whether a refresh has put the first sample in the place of the visitor's file."""
+        return not self._has_switched and self.tab.read("table", _FIRST_SAMPLE) not in SAMPLES
 
     @property
     def recipe(self) -> Recipe:
@@ -70,10 +79,11 @@ class Workspace:
 
     def open(self, source: Upload | str, choices: Choices | None = None) -> None:
         """Switch tables. Coming back to one brings its choices back."""
-        self._earlier[self.table_id] = self.choices
+        choices = choices or self.choices_for(source)
+        self._sync_choices()
         rows_before = len(self.pinned.assigned) if self.pinned else 0
         before, self.source, self.draft, self._untested = self.table_id, source, None, None
-        self.choices = choices or self._earlier.get(self.table_id, Choices())
+        self.choices, self._has_switched = choices, True
         self._rows, self._features = Memo(), Memo()
         if before != self.table_id or (rows_before and rows_before != len(self.table())):
             self.pinned = None
@@ -81,20 +91,30 @@ class Workspace:
     def drop_draft(self) -> None:
         self.draft = None
 
-    def recall(self, table_id: str, choices: Choices) -> None:
-        """Choices that were made for a table before a reload."""
-        if table_id == self.table_id:
-            self.choose(choices)
-        else:
-            self._earlier[table_id] = choices
+    def choices_for(self, source: Upload | str) -> Choices:
+        """The last that were made for a table, even before a refresh."""
+        if _id_of(source) == self.table_id:
+            return self.choices
+        return self.tab.read(f"choices {_id_of(source)}", Choices())
+
+    def sync_with_tab(self) -> None:
+        """Note the table and its choices in the browser tab; after a refresh, bring them back."""
+        last = self.tab.read("table", _FIRST_SAMPLE)
+        if self._has_switched:
+            self.tab.write("table", self.table_id)
+        elif last in SAMPLES and last != self.table_id:
+            self.open(last)
+        self._sync_choices()
+
+    def _sync_choices(self) -> None:
+        self.choices = self.tab.sync(f"choices {self.table_id}", self.choices, Choices())
 
     def admit_draft(self) -> str:
         """Take in the draft, if there is one. Returns why it cannot be used, if it cannot."""
         if self.draft is None:
             return ""
         upload, reading = self.draft.upload, self.draft.reading
-        # A file that was here before gets its choices back.
-        choices = (self._earlier | {self.table_id: self.choices}).get(upload.digest, Choices())
+        choices = self.choices_for(upload)
         try:
             table = upload.table(choices.reading if reading is None else reading)
             if reading is not None:
@@ -110,7 +130,7 @@ class Workspace:
         self.open(source, choices)
         if choices.recipe.columns != () and not (choices.model or choices.recipe.centroids):
             self._rows.get(self._rows_needs(), lambda: prepared.rows)
-            self._features.get(self.features_id(), lambda: _Features(prepared))
+            self._features.get(self._features_needs(), lambda: _Features(prepared))
         if choices.recipe.k:  # If it is too large now, `settle` goes back to automatic.
             self._untested = choices.changed(k=None)
 
@@ -215,8 +235,13 @@ class Workspace:
     def _rows_needs(self) -> Hashable:
         return self.table(), self.recipe.filters, self.recipe.grouping
 
-    def features_id(self) -> Hashable:
-        """Changes whenever the features do."""
+    def features_digest(self) -> str:
+        """Changes whenever the features do, and is the same after a refresh."""
+        recipe = replace(self.recipe, k=None, centroids=None)
+        parts = self.table_id, self.choices.reading, recipe.to_json()
+        return sha256(repr(parts).encode()).hexdigest()
+
+    def _features_needs(self) -> Hashable:
         return self.table(), replace(self.recipe, k=None, centroids=None), self.choices.model
 
     def _current(self) -> _Features:
@@ -227,7 +252,7 @@ class Workspace:
                 prepare(self.table(), recipe, model.encoder if model else None, self.rows())
             )
 
-        return self._features.get(self.features_id(), compute)
+        return self._features.get(self._features_needs(), compute)
 
     def _restored(self) -> "Model | None":
         if (text := self.choices.model) is None:
@@ -235,6 +260,10 @@ class Workspace:
         from kmeans_core.model import Model
 
         return self._model.get(text, lambda: Model.from_json(text))
+
+
+def _id_of(source: Upload | str) -> str:
+    return source.digest if isinstance(source, Upload) else source
 
 
 def table_of(source: Upload | str, reading: ReadOptions) -> Table:

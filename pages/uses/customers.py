@@ -21,6 +21,7 @@ from pages.shared.state import visitor_state
 from pages.shared.text import plain
 from pages.shared.uploads import TABLE_HELP, Upload, uploader
 from pages.shared.widgets import (
+    ask_for_file_again,
     control,
     download,
     file_stem,
@@ -56,18 +57,24 @@ class CustomersState:
         # The sample is shown in a workspace of its own, so that looking costs nobody their table.
         self.preview = Workspace()
         table = sample_table(SAMPLE)
-        self.preview.open(SAMPLE, Choices(recipe=guess_columns(table).recipe(table)))
+        self.usual = Choices(recipe=guess_columns(table).recipe(table))
+        self.preview.open(SAMPLE, self.usual)
 
     def offer(self, log: Log | None) -> None:
         self.log = log
 
 
+def as_last_used(source: Upload | str) -> Log:
+    choices = main.choices_for(source)
+    return Log(source, choices.reading, columns_of(choices.recipe.grouping))
+
+
 def admit(log: Log) -> None:
     table = table_of(log.source, log.reading)
     recipe = (log.columns or guess_columns(table)).recipe(table)
-    choices = Choices(log.reading, recipe)
-    if log.source is main.source and columns_of(main.recipe.grouping):
-        choices = main.choices.changed(grouping=recipe.grouping).reread(log.reading, table)
+    choices, earlier = Choices(log.reading, recipe), main.choices_for(log.source)
+    if columns_of(earlier.recipe.grouping):
+        choices = earlier.changed(grouping=recipe.grouping).reread(log.reading, table)
     main.adopt(log.source, choices, prepare(table, replace(choices.recipe, k=None)))
     state.log = None
 
@@ -169,7 +176,7 @@ st.title("Customers", anchor=False)
 uploader(
     "Upload a log of purchases: one line each, with a customer, a date and an amount",
     "log",
-    lambda files: state.offer(Log(files[0])),
+    lambda files: state.offer(as_last_used(files[0])),
     help=TABLE_HELP,
 )
 buttons = st.container(horizontal=True, vertical_alignment="center")
@@ -185,13 +192,18 @@ else:
         buttons.button(
             plain(f"Use {main.table().name}"),
             on_click=state.offer,
-            args=(Log(main.source, main.choices.reading),),
+            args=(as_last_used(main.source),),
         )
     if not (is_log and main.source == SAMPLE):
-        buttons.button("Use the sample on all pages", on_click=state.offer, args=(Log(SAMPLE),))
+        buttons.button(
+            "Use the sample on all pages", on_click=state.offer, args=(as_last_used(SAMPLE),)
+        )
     buttons.caption("A log becomes the table of the other pages too.")
     shown = main if is_log else state.preview
     shown.settle()
+    state.preview.choices = main.tab.sync("sample log", state.preview.choices, state.usual)
+    if main.file_was_lost:
+        ask_for_file_again("here or on the Data page")
     if state.preview.refusal:
         st.error(plain(state.preview.refusal))
         state.preview.refusal = ""

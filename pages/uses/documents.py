@@ -1,6 +1,6 @@
 """Documents: texts become topics, each with its keywords."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import streamlit as st
@@ -12,9 +12,11 @@ from kmeans_core.notices import InputError, count
 from kmeans_core.tables.table import ReadOptions, Table
 from kmeans_core.uses import meaning, texts
 from kmeans_core.uses.documents import By, Corpus, Topics
+from pages.shared.attempt import Attempt, Request
 from pages.shared.cards import show_cards
 from pages.shared.choosing import k_picker, show_curves, show_verdict
-from pages.shared.state import Attempt, Memo, visitor_state
+from pages.shared.reading import reading_options
+from pages.shared.state import Memo, visitor_state
 from pages.shared.text import plain
 from pages.shared.uploads import Upload, uploader
 from pages.shared.widgets import (
@@ -34,52 +36,58 @@ PASTED = "Pasted lines"
 
 
 @dataclass(frozen=True)
-class Request:
-    files: tuple[Upload, ...] = ()  # none for the sample
-    as_lines: bool = False  # each line of one file is a text
+class Settings:
+    as_lines: bool | None = None  # whether each line of one file is a text; None to go by the file
+    reading: ReadOptions = field(default_factory=ReadOptions)
     column: str | None = None
     by: By = "words"
     k: int | None = None
+    names: dict[str, dict[int, str]] = field(default_factory=dict)  # by fingerprint
 
 
-class DocumentsState(Attempt[Request]):
+def is_lines(request: Request[Settings]) -> bool:
+    if len(request.files) != 1:
+        return False
+    [file], chosen = request.files, request.settings.as_lines
+    usual = file.name == PASTED or texts.is_lines(file.name, file.data)
+    return usual if chosen is None else chosen
+
+
+class DocumentsState(Attempt[Settings]):
     def __init__(self) -> None:
-        super().__init__(Request())
-        self.names: dict[str, dict[int, str]] = {}  # by fingerprint
+        super().__init__("documents", Settings())
         self.asks_for_model = False
         self._table, self._corpus = Memo(), Memo()
 
-    def take(self, files: list[Upload]) -> None:
-        self.wanted = Request(
-            tuple(files), len(files) == 1 and texts.is_lines(files[0].name, files[0].data)
-        )
+    def table(self, request: Request[Settings]) -> Table:
+        files, reading = request.files, request.settings.reading
 
-    def table(self, request: Request) -> Table:
         def read() -> Table:
-            if not request.files:
+            if not files:
                 return texts.sample_texts()
-            if len(request.files) > 1:
-                return texts.table_of_files([(file.name, file.data) for file in request.files])
-            [file] = request.files
-            return (
-                texts.table_of_lines(file.name, file.data)
-                if request.as_lines
-                else file.table(ReadOptions())
-            )
+            if len(files) > 1:
+                return texts.table_of_files([(file.name, file.data) for file in files])
+            if is_lines(request):
+                return texts.table_of_lines(files[0].name, files[0].data)
+            return files[0].table(reading)
 
-        return self._table.get((request.files, request.as_lines), read)
+        return self._table.get((files, is_lines(request), repr(reading)), read)
 
-    def topics(self, request: Request) -> Topics:
-        table = self.table(request)
-        column = request.column or texts.text_columns(table)[0]
+    def topics(self, request: Request[Settings]) -> Topics:
+        table, settings = self.table(request), request.settings
+        column = settings.column or texts.text_columns(table)[0]
 
         def build() -> tuple[budget.Claim, Corpus, Memo]:
-            claim = budget.Claim(budget.needed_for_texts(table, request.by))
-            return claim, Corpus(table, column, request.by), Memo(16)
+            claim = budget.Claim(budget.needed_for_texts(table, settings.by))
+            return claim, Corpus(table, column, settings.by), Memo(16)
 
-        _, corpus, self.results = self._corpus.get((table, column, request.by), build)
-        topics = self.results.get(request.k, lambda: corpus.topics(request.k))
-        return topics.named(self.names.get(topics.analysis.clustering.fingerprint, {}))
+        _, corpus, self.results = self._corpus.get((table, column, settings.by), build)
+        topics = self.results.get(settings.k, lambda: corpus.topics(settings.k))
+        return topics.named(settings.names.get(topics.analysis.clustering.fingerprint, {}))
+
+    def rename(self, topics: Topics, number: int, name: str) -> None:
+        names, key = self.working.settings.names, topics.analysis.clustering.fingerprint
+        self.change(names=names | {key: names.get(key, {}) | {number: name}})
 
     def group_by(self, by: By) -> None:
         try:
@@ -100,7 +108,7 @@ def show_settings(topics: Topics) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choice(
             "Group by",
-            request.by,
+            request.settings.by,
             {"words": "Words", "meaning": "Meaning"},
             state.group_by,
             help=(
@@ -121,10 +129,17 @@ def show_settings(topics: Topics) -> None:
             control(
                 st.toggle,
                 "Each line is one text",
-                request.as_lines,
+                is_lines(request),
                 lambda on: state.change(as_lines=on, column=None, k=None),
             )
-        if corpus.are_short and request.by == "words":
+        if len(request.files) == 1 and not is_lines(request):
+            with st.popover("Not read correctly?"):
+                reading_options(
+                    corpus.table,
+                    request.settings.reading,
+                    lambda reading: state.change(reading=reading, column=None, k=None),
+                )
+        if corpus.are_short and request.settings.by == "words":
             st.caption("Short texts like these do much better by meaning, if they are in English.")
     if state.asks_for_model:
         st.info(
@@ -192,10 +207,8 @@ with st.container(horizontal=True):
         st.text_area("One text on each line", key="pasted_lines")
         st.form_submit_button(
             "Use these lines",
-            on_click=lambda: setattr(
-                state,
-                "wanted",
-                Request((Upload(PASTED, st.session_state["pasted_lines"].encode()),), True),
+            on_click=lambda: state.take(
+                [Upload(PASTED, st.session_state["pasted_lines"].encode())]
             ),
         )
     sample_button = st.container(width="content")
@@ -213,11 +226,7 @@ if topics.k == sweep.best_k > MANY_TOPICS:
     st.caption("These texts have many fine topics. For an overview, pick a smaller number.")
 
 
-def rename(number: int, name: str) -> None:
-    state.names.setdefault(analysis.clustering.fingerprint, {})[number] = name
-
-
-add_stability = show_cards(analysis, topics.cards, rename, "texts")
+add_stability = show_cards(analysis, topics.cards, partial(state.rename, topics), "texts")
 show_downloads(topics)
 show_search(topics)
 with (why := st.expander(f"Why {sweep.best_k} topics?", key="why_topics", on_change="rerun")):

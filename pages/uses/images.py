@@ -9,9 +9,10 @@ from kmeans_core.figures import colors as figures
 from kmeans_core.notices import count, numbered, percent
 from kmeans_core.uses.images import Pixels, Segments
 from kmeans_core.uses.pictures import SAMPLE_CREDIT, Picture, open_picture, peek, sample_picture
+from pages.shared.attempt import Attempt, Request
 from pages.shared.choosing import show_curves, show_verdict
-from pages.shared.state import Attempt, Memo, visitor_state
-from pages.shared.uploads import Upload, uploader
+from pages.shared.state import Memo, visitor_state
+from pages.shared.uploads import uploader
 from pages.shared.widgets import (
     control,
     download,
@@ -26,29 +27,29 @@ MOST_COLORS = 64
 
 
 @dataclass(frozen=True)
-class Request:
-    file: Upload | None = None  # None for the sample
+class Settings:
     k: int = 6
     position: float = 0.0
 
 
-class ImagesState(Attempt[Request]):
+class ImagesState(Attempt[Settings]):
     def __init__(self) -> None:
-        super().__init__(Request())
+        super().__init__("images", Settings())
         self._picture, self._pixels = Memo(), Memo()
 
-    def preview(self, request: Request) -> tuple[Pixels, Segments]:
+    def preview(self, request: Request[Settings]) -> tuple[Pixels, Segments]:
         """All the pixels, and the small picture painted with the colors that they give."""
-        data = request.file.data if request.file else sample_picture()
+        data = request.files[0].data if request.files else sample_picture()
+        position = request.settings.position
 
         def decode() -> tuple[budget.Claim, Picture]:
             return budget.Claim(budget.needed_for_pixels(*peek(data).size)), open_picture(data)
 
-        _, picture = self._picture.get(request.file, decode)
+        _, picture = self._picture.get(request.files, decode)
         pixels, self.results = self._pixels.get(
-            (picture, request.position), lambda: (Pixels(picture, request.position), Memo(24))
+            (picture, position), lambda: (Pixels(picture, position), Memo(24))
         )
-        k = pixels.points.distinct(request.k)
+        k = pixels.points.distinct(request.settings.k)
         return pixels, self.results.get(k, lambda: pixels.small.painted(pixels.fit(k)))
 
 
@@ -105,20 +106,21 @@ def which_k(pixels: Pixels, preview: Segments) -> None:
 
 state = visitor_state(ImagesState)
 st.title("Images", anchor=False)
-uploader("Upload a PNG, JPEG or WebP picture", "picture", lambda files: state.change(file=files[0]))
+uploader("Upload a PNG, JPEG or WebP picture", "picture", state.take)
 pixels, preview = state.result(state.preview)
-request, k = state.working, len(preview.palette)
-stem = file_stem(request.file.name) if request.file else "sample"
+settings, k = state.working.settings, len(preview.palette)
+file = next(iter(state.working.files), None)
+stem = file_stem(file.name) if file else "sample"
 
 lead(
-    f"{request.file.name if request.file else 'This sample'} has "
+    f"{file.name if file else 'This sample'} has "
     f"{count(len(pixels.colors[0]), 'color')}. Here it is in the best {k}."
 )
 with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
     control(
         st.slider,
         "Colors (k)",
-        request.k,
+        settings.k,
         lambda k: state.change(k=k),
         min_value=2,
         max_value=MOST_COLORS,
@@ -127,7 +129,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
     control(
         st.slider,
         "Weight of position",
-        request.position,
+        settings.position,
         lambda weight: state.change(position=weight),
         min_value=0.0,
         max_value=3.0,
@@ -135,12 +137,12 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         width=220,
         help="At 0, only color counts. Raise it to keep nearby pixels together, in regions.",
     )
-    if request.file:
-        st.button("Back to the sample", on_click=state.change, kwargs={"file": None})
+    if file:
+        st.button("Back to the sample", on_click=state.take, args=([],))
 left, right = st.columns(2)
 left.image(
     pixels.small.picture.image,
-    "Original" if request.file else SAMPLE_CREDIT,
+    "Original" if file else SAMPLE_CREDIT,
     width="stretch",
     output_format="PNG",
 )

@@ -27,7 +27,7 @@ def address(browser):
 def open_tab(browser, address):
     tabs = []
 
-    def open_tab(path="", **options):
+    def open_tab(path="", address=address, **options):
         tabs.append(Tab(browser, address, path, **options))
         return tabs[-1]
 

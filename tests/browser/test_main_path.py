@@ -10,15 +10,6 @@ from kmeans_core import sample_table
 PEOPLE = "people.csv", csv(people())
 
 
-def rename(tab, name):
-    tab.page.get_by_role("button", name="Rename").first.click()
-    box = tab.page.get_by_label("Name of cluster 1")
-    box.fill(name)
-    with tab.rerun():
-        box.press("Enter")
-    tab.page.keyboard.press("Escape")
-
-
 def test_upload_a_table_and_leave_with_clusters(open_tab, tmp_path):
     tab = open_tab()
     tab.upload(PEOPLE)
@@ -32,7 +23,7 @@ def test_upload_a_table_and_leave_with_clusters(open_tab, tmp_path):
     expect(tab.main).to_contain_text("We suggest 3 clusters")
     tab.click("Next: Clusters", "link")
     expect(tab.main).to_contain_text("Highly stable")
-    rename(tab, "Starters")
+    tab.rename("Starters")
     tab.click("Next: Export", "link")
 
     rows = pd.read_csv(io.BytesIO(tab.download("CSV")))
@@ -53,23 +44,6 @@ def test_upload_a_table_and_leave_with_clusters(open_tab, tmp_path):
     (tmp_path / "report.html").write_bytes(report)
     tab.page.goto((tmp_path / "report.html").as_uri())
     expect(tab.page.locator(".js-plotly-plot")).to_have_count(6)
-
-
-def test_a_refresh_costs_no_choice_and_no_name(open_tab):
-    tab = open_tab()
-    tab.upload(PEOPLE)
-    tab.go("Choose k")
-    tab.click("4", "radio")
-    tab.go("Clusters")
-    rename(tab, "Starters")
-    assert "?" not in tab.page.url
-    tab.open("")
-    expect(tab.main).to_contain_text("Upload your file once more")
-    tab.upload(PEOPLE)
-    expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("k: 4")
-    tab.go("Clusters")
-    expect(tab.main).to_contain_text("1. Starters")
-    expect(open_tab("clusters").main).not_to_contain_text("Starters")
 
 
 def test_odd_column_names_are_shown_as_typed(open_tab):

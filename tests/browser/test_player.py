@@ -92,7 +92,8 @@ def test_drawn_points_can_be_kept_for_the_clusters_page(open_tab):
     x, y = middle(tab)
     for dx in (-100, -80, 80, 100):
         tab.page.mouse.click(x + dx, y + 90 * (dx > 0) + dx / 2)
-    expect(tab.page.locator(".position")).not_to_have_text("1 / 1")
+    expect(say).to_contain_text("2 centroids start")
+    tab.page.wait_for_url(lambda url: len(Setup.from_link(url.partition("setup=")[2]).points) == 4)
     tab.page.wait_for_timeout(1_000)
     tab.page.keyboard.press("End")
     expect(say).to_contain_text("Stopped")

@@ -1,3 +1,5 @@
+import logging
+
 import pytest
 from made_up import csv, everything, people
 
@@ -161,3 +163,13 @@ def test_correcting_a_logs_columns_keeps_the_other_choices(visit):
     visitor = visit("uses/customers").upload(csv(log)).set("Any k", 7)
     workspace = visitor.set("Also carry along", ["profit"]).workspace
     assert (workspace.recipe.k, "profit" in workspace.rows().table.kinds) == (7, True)
+
+
+def test_a_fault_in_a_callback_logs_none_of_the_data(visit, monkeypatch, caplog):
+    visitor = visit("explore/features")
+    secret = "".join(["private", " cell"])
+    monkeypatch.setattr("kmeans_core.choices.Choices.changed", lambda *_, **__: {}[secret])
+    monkeypatch.setattr(logging.getLogger("streamlit.error_util"), "handlers", [caplog.handler])
+    visitor.app.segmented_control[0].set_value("robust").run()
+    assert "KeyError" in caplog.text
+    assert secret not in caplog.text

@@ -1,5 +1,7 @@
 """The closer looks at the clusters, one question each."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from kmeans_core.analysis import Analysis
@@ -8,17 +10,9 @@ from kmeans_core.explain import rows as single_rows
 from kmeans_core.explain.compare import flows, moved_rows
 from kmeans_core.figures import clusters as figures
 from kmeans_core.notices import InputError
-from pages.shared.state import visitor_state
 from pages.shared.text import plain
 from pages.shared.widgets import control, show_chart, show_notices
 from pages.shared.workspace import Workspace
-
-
-class Totals:
-    """For each table, the column whose total the cards share out."""
-
-    def __init__(self) -> None:
-        self.chosen: dict[str, str | None] = {}
 
 
 def _summable(workspace: Workspace, analysis: Analysis) -> list[str]:
@@ -28,8 +22,10 @@ def _summable(workspace: Workspace, analysis: Analysis) -> list[str]:
 def chosen_total(workspace: Workspace, analysis: Analysis) -> str | None:
     options = _summable(workspace, analysis)
     usual = next(filter(columns.looks_additive, options), None)
-    chosen = visitor_state(Totals).chosen.get(workspace.table_id, usual)
-    return chosen if chosen is None or chosen in options else usual
+    chosen = workspace.choices.total
+    if chosen == "":
+        return None
+    return chosen if chosen in options else usual
 
 
 def total_picker(workspace: Workspace, analysis: Analysis) -> None:
@@ -38,7 +34,7 @@ def total_picker(workspace: Workspace, analysis: Analysis) -> None:
             st.selectbox,
             "The total of",
             chosen_total(workspace, analysis),
-            lambda name: visitor_state(Totals).chosen.update({workspace.table_id: name}),
+            lambda name: workspace.choose(replace(workspace.choices, total=name or "")),
             options=[None, *_summable(workspace, analysis)],
             format_func=lambda name: name or "nothing",
             placeholder="nothing",

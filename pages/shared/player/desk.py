@@ -1,6 +1,6 @@
 """`Desk`: one player's set-up, and what the clicks and drags in the browser do to it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from kmeans_core.teach.stage import Stage, own_stage
 from pages.shared.player.component import player_component
 from pages.shared.state import Memo
 from pages.shared.text import plain
+from pages.shared.workspace import current_workspace
 
 _DATA = (
     "source",
@@ -40,8 +41,8 @@ class Desk:
         self.problem = ""
         self._links = {""}  # all that were opened or written; a quick click may send an old one
         self.kept = False
-        self._features: int | None = None
-        self._others: dict[Source, Setup] = {}
+        self._features = ""
+        self._tab = current_workspace().tab
         self._start_at = 0
         self._last_action = 0
         self._stages, self._movies = Memo(), Memo()
@@ -55,16 +56,25 @@ class Desk:
 
     def switch(self, source: Source) -> None:
         """Each kind of data keeps its own set-up, so that a drawing is not lost."""
-        self._others[self.setup.source] = self.setup
-        self.setup, self._start_at = self._others.get(source) or first_setup(source), 0
+        self.setup, self._start_at = self._tab.read(self._name(source), first_setup(source)), 0
 
-    def follow_table(self, features: Hashable) -> None:
+    def follow_table(self, features: str) -> None:
         """Centroids placed among one set of features mean nothing among another."""
-        if hash(features) != self._features:
-            self._features = hash(features)
-            self._others.pop("table", None)
+        if features != self._features:
+            self._features = features
             if self.setup.source == "table":
                 self.change(placed=(), k=None, metric=None)
+                self.setup = self._tab.read(self._name("table"), self.setup)
+
+    def sync_with_tab(self) -> None:
+        """Note the set-up in the browser tab; after a refresh, bring it back."""
+        source: Source = self._tab.sync("player", self.setup.source, "table", Source)
+        if source != self.setup.source:
+            self.switch(source)
+        self.setup = self._tab.sync(self._name(source), self.setup, first_setup(source))
+
+    def _name(self, source: Source) -> str:
+        return f"player {self._features if source == 'table' else source}"
 
     def take_kept(self) -> bool:
         kept, self.kept = self.kept, False
