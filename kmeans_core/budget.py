@@ -10,6 +10,7 @@ import psutil
 
 from kmeans_core.notices import InputError
 from kmeans_core.tables.table import Table
+from kmeans_core.tables.typed_sources import PARQUET_MARK, parquet_shape
 
 _BYTES_PER_CELL = 40  # typed values, the matrix, and working copies
 _BYTES_PER_ROW = 160  # labels for each k, distances, silhouettes
@@ -24,15 +25,18 @@ def total() -> int:
 
 def guess_for_file(data: bytes) -> int:
     """Before reading: enough to read the file. `needed_for` then gives the better figure."""
-    if data.startswith(b"PAR1"):
-        return _TEXT_GROWTH * len(data) // 2
+    if data.startswith(PARQUET_MARK):
+        return 2 * len(data) + _needed_for_shape(*parquet_shape(data))
     packed = data.startswith((b"PK", b"\x1f\x8b"))
     return len(data) * (_PACKED_GROWTH if packed else _TEXT_GROWTH)
 
 
 def needed_for(table: Table) -> int:
-    per_row = _BYTES_PER_ROW + _BYTES_PER_CELL * len(table.kinds)
-    return int(2 * table.raw.nbytes + per_row * len(table))
+    return int(2 * table.raw.nbytes + _needed_for_shape(len(table), len(table.kinds)))
+
+
+def _needed_for_shape(rows: int, columns: int) -> int:
+    return rows * (_BYTES_PER_ROW + _BYTES_PER_CELL * columns)
 
 
 def needed_for_texts(table: Table, by: str) -> int:

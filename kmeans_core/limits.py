@@ -6,6 +6,7 @@ MAX_BYTES = 500_000_000  # of a file, and of what it unpacks to
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 200_000_000
+MAX_SHEET_CELLS = 25_000_000  # of a workbook, in or out
 MAX_K = 256
 MAX_TEXTS = 500_000
 MAX_TEXT_BYTES = 200_000_000
@@ -22,16 +23,21 @@ def check_bytes(size: int, *, unpacked: bool = False) -> None:
 
 
 def check_shape(rows: int, columns: int) -> None:
-    for size, limit, what in (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
-    ):
-        if size > limit:
-            raise InputError(
-                f"This table has more than {limit:,} {what}, which is the limit. "
-                "Save a smaller part of it and use that."
-            )
+    _check(rows, MAX_ROWS, "rows")
+    _check(columns, MAX_COLUMNS, "columns")
+    check_cells(rows * columns)
+
+
+def check_cells(cells: int) -> None:
+    _check(cells, MAX_CELLS, "cells")
+
+
+def _check(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise InputError(
+            f"This table has more than {limit:,} {what}, which is the limit. "
+            "Save a smaller part of it and use that."
+        )
 
 
 def check_texts(texts: int, size: int) -> None:

@@ -1,5 +1,6 @@
 """What the package tells its user: errors that stop the work, and notices that do not."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import floor, isfinite, log10
@@ -49,6 +50,15 @@ def listing(items: "Sequence[object] | Ints", most: int = 4, last: str = "and") 
 def numbered(names: Sequence[str]) -> list[str]:
     """`1. a`, `2. b`: how a cluster is titled everywhere."""
     return [f"{place}. {name}" for place, name in enumerate(names, 1)]
+
+
+def told_apart(names: Sequence[str]) -> list[str]:
+    """`a`, `b (1 of 2)`, `b (2 of 2)`."""
+    times, seen, apart = Counter(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        apart.append(f"{name} ({seen[name]} of {times[name]})" if times[name] > 1 else name)
+    return apart
 
 
 def quoted(names: Sequence[str], most: int = 4, last: str = "and") -> str:

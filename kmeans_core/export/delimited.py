@@ -12,16 +12,12 @@ from kmeans_core.arrays import Ints
 from kmeans_core.export.labelled import Labelled
 from kmeans_core.notices import Notice, count
 from kmeans_core.parallel import each
-from kmeans_core.tables.buffers import bytes_of, cast_all, cell_ends, signs_in
+from kmeans_core.tables.buffers import bytes_of, cast_all, cell_ends, joined, signs_in
 from kmeans_core.tables.numbers import ANY_NUMBER
-from kmeans_core.tables.table import ALIGNED, Table, as_text
+from kmeans_core.tables.table import ALIGNED, PASTED_CELLS, Table, as_text
 
 _FORMULA_STARTS = "=+-@\t\r"
 _SLICE_CELLS = 1_000_000
-
-
-def _text(value: str) -> pa.Scalar:
-    return pa.scalar(value, pa.large_string())
 
 
 def _formulas(cells: pa.Array, text: bytes) -> Ints:
@@ -46,28 +42,34 @@ def _cells(column: pa.ChunkedArray, separator: str, decimal: str) -> pa.Array:
         cells = pc.replace_substring(cells, ".", ",")
     text = bytes_of(cells)
     if len(risky := _formulas(cells, text)):
-        marked = pc.binary_join_element_wise(_text("'"), cells, _text(""))
+        marked = joined("'", cells)
         cells = pc.if_else(np.isin(np.arange(len(cells)), risky), marked, cells)
     if special := signs_in(text, f'{separator}"\r\n'):
         needed = reduce(pc.or_, (pc.match_substring(cells, sign) for sign in special))
         doubled = pc.replace_substring(cells, '"', '""')
-        quoted = pc.binary_join_element_wise(_text('"'), doubled, _text('"'), _text(""))
+        quoted = joined('"', doubled, '"')
         cells = pc.if_else(needed, quoted, cells)
     return cells
+
+
+def separator_for(table: Table) -> str:
+    own = table.options.separator
+    if table.name == PASTED_CELLS and own == "\t":  # A spreadsheet pastes tabs, but opens none.
+        return ";" if table.options.decimal == "," else ","
+    return own if own and own != ALIGNED else ","
 
 
 def to_csv(rows: Labelled) -> bytes:
     table, options = rows.table.raw, rows.table.options
     for name, values in rows.added.items():
         table = table.append_column(name, values)
-    separator = options.separator if options.separator not in (None, "", ALIGNED) else ","
-    assert separator is not None
+    separator = separator_for(rows.table)
     decimal = options.decimal if options.separator and options.decimal else "."
 
     def lines(part: pa.Table) -> bytes:
         cells = [_cells(column, separator, decimal) for column in part.columns]
-        cells[-1] = pc.binary_join_element_wise(cells[-1], _text("\r\n"), _text(""))
-        return bytes_of(pc.binary_join_element_wise(*cells, _text(separator)))
+        cells[-1] = joined(cells[-1], "\r\n")
+        return bytes_of(joined(*cells, between=separator))
 
     step = max(_SLICE_CELLS // table.num_columns, 5_000)
     header = pa.table([[name] for name in table.column_names], names=table.column_names)

@@ -3,6 +3,7 @@
 from dataclasses import fields
 from pprint import pformat
 
+from kmeans_core.export.file_names import csv_name
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import ReadOptions, Table
 
@@ -37,5 +38,5 @@ names = {pformat(dict(enumerate(names, 1)), width=88)}
 
 result = analyze(table, recipe).named(names)
 print(result.means)
-Path("clusters.csv").write_bytes(result.to_csv())
+Path({csv_name(table, "clusters")!r}).write_bytes(result.to_csv())
 '''

@@ -1,6 +1,6 @@
 """One SELECT that assigns rows inside the user's own database."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import sqlglot
@@ -14,6 +14,7 @@ from kmeans_core.features.number import NumberFeature
 from kmeans_core.notices import InputError, listing
 from kmeans_core.recipe import Filter, Recipe
 from kmeans_core.tables.blanks import TEXT_BLANKS
+from kmeans_core.tables.numbers import plain_number
 from kmeans_core.tables.table import ReadOptions
 
 Sql = exp.Expr
@@ -40,6 +41,16 @@ def _join(kind: type[exp.Binary], parts: Sequence[Sql]) -> Sql:
 
 def _call(name: str, *arguments: Sql) -> Sql:
     return exp.func(name, *arguments)
+
+
+def _never() -> Sql:
+    return exp.Literal.number(1).eq(0)
+
+
+def _with_digits(spellings: Sequence[str], labels: Sequence[str]) -> list[str]:
+    """SQLite writes true as 1. That counts as a spelling, unless 1 is a label of its own."""
+    digits = (_TRUTHS.get(spelling.strip().lower()) for spelling in spellings)
+    return [*spellings, *(digit for digit in digits if digit and digit not in labels)]
 
 
 class _Writer:
@@ -78,17 +89,31 @@ class _Writer:
             value = exp.Paren(this=_call("SIGN", value) * _call("LN", size))
         return (value - _double(feature.center)) * _double(1 / feature.spread)
 
-    def is_one_of(self, name: str, spellings: Sequence[str]) -> Sql:
-        if not spellings:
-            return exp.Literal.number(1).eq(0)
+    def is_one_of(self, name: str, spellings: Iterable[str], text: Sql | None = None) -> Sql:
+        """`text` stands in for the column's own."""
         if self.options.type_of(name) == "number":
-            return self.amount(name).isin(*(_double(float(text)) for text in spellings))
-        text = exp.National if self.dialect.sqlglot == "tsql" else None
-        forms = dict.fromkeys(form for s in spellings for form in (s.strip(), s.strip().lower()))
-        forms |= {digit: None for word, digit in _TRUTHS.items() if word in forms}
-        literals = [text(this=form) if text else exp.Literal.string(form) for form in forms]
-        trimmed = self.text(name)
-        return exp.Paren(this=trimmed.isin(*literals).or_(_call("LOWER", trimmed).isin(*literals)))
+            numbers = [n for n in map(plain_number, spellings) if n is not None]
+            return self.amount(name).isin(*map(_double, numbers)) if numbers else _never()
+        forms = dict.fromkeys(
+            form for s in spellings for form in (s.strip(" "), s.strip(), s.strip().lower())
+        )
+        if not forms:
+            return _never()
+        literals, text = [*map(self.literal, forms)], text or self.text(name)
+        return exp.Paren(this=text.isin(*literals).or_(_call("LOWER", text).isin(*literals)))
+
+    def literal(self, text: str) -> Sql:
+        return (
+            exp.National(this=text) if self.dialect.sqlglot == "tsql" else exp.Literal.string(text)
+        )
+
+    def is_listed(self, name: str, values: Sequence[str]) -> Sql:
+        """For a filter, which knows one spelling of each value, and matches no blank."""
+        text = self.text(name)
+        for gap in ("\t", "\u00a0", "    ", "  ", "  "):
+            text = _call("REPLACE", text, self.literal(gap), self.literal(" "))
+        tidy = [" ".join(value.split()) for value in values if value not in TEXT_BLANKS - {"NA"}]
+        return self.is_one_of(name, _with_digits(tidy, tidy), _call("TRIM", text))
 
     def is_blank(self, feature: NumberFeature | CategoryFeature) -> Sql:
         if isinstance(feature, NumberFeature):
@@ -102,9 +127,9 @@ class _Writer:
     def fails(self, rule: Filter) -> list[Sql]:
         missing, tests = self.column(rule.column).is_(exp.null()), []
         if rule.drop:
-            tests.append(self.is_one_of(rule.column, rule.drop))
+            tests.append(self.is_listed(rule.column, rule.drop))
         if rule.keep is not None:
-            tests += [missing, self.is_one_of(rule.column, rule.keep).not_()]
+            tests += [missing, self.is_listed(rule.column, rule.keep).not_()]
         if rule.low is not None:
             tests += [missing, self.amount(rule.column) < _double(rule.low)]
         if rule.high is not None:
@@ -132,7 +157,9 @@ class _Writer:
             case = exp.case()
             for spellings, cost in zip(feature.spellings, costs, strict=True):
                 case = case.when(
-                    self.is_one_of(feature.column, spellings), _double(cost), copy=False
+                    self.is_one_of(feature.column, _with_digits(spellings, feature.labels)),
+                    _double(cost),
+                    copy=False,
                 )
             terms.append(case.else_(_double(otherwise), copy=False))
         return _join(exp.Add, terms)

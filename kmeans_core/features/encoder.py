@@ -9,7 +9,7 @@ from kmeans_core.arrays import Floats, Mask
 from kmeans_core.features.category import BLANK, CategoryFeature, learn_category
 from kmeans_core.features.number import NumberFeature, inspect_number, learn_number
 from kmeans_core.features.survey import Column
-from kmeans_core.limits import check_shape
+from kmeans_core.limits import check_cells
 from kmeans_core.notices import InputError
 from kmeans_core.parallel import each
 from kmeans_core.recipe import Recipe
@@ -62,7 +62,7 @@ class Encoder:
     def encode(self, table: Table, passing: Mask) -> Encoded:
         included, flagged = self.sort_rows(table, passing)
         rows: Mask | slice = slice(None) if included.all() else included
-        check_shape(int(included.sum()) * self.width // 100, 100)
+        check_cells(int(included.sum()) * self.width)
         X = np.empty((int(included.sum()), self.width))
 
         def fill(block: tuple[Feature, slice]) -> None:

@@ -121,7 +121,7 @@ def _describe(table: Table, name: str, rows: Ints) -> Column:
     blanks = len(whole) - int(whole.count())
     if blanks == len(whole):
         return Column(name, "blank", "all blank", blanks)
-    if name == table.key:
+    if name == table.key or name in table.index:
         return Column(name, "id", "what each row stands for", blanks)
     sample = (whole.iloc[rows] if blanks < len(whole) / 2 else whole).dropna()
     kind = table.kinds[name]
@@ -145,6 +145,8 @@ def _describe(table: Table, name: str, rows: Ints) -> Column:
             role, reason = _integer_role(
                 name, whole, len(counts), few_integers, name in table.unnamed
             )
+            if _is_saved_index(table, name):
+                role, reason = "id", "row numbers"
     if role in ("amount", "code", "category"):
         if blanks > len(whole) / 2:
             reason = f"mostly blank ({percent(blanks / len(whole))})"
@@ -153,6 +155,12 @@ def _describe(table: Table, name: str, rows: Ints) -> Column:
                 f"nearly constant (one value in {percent(counts.max() / counts.sum())} of rows)"
             )
     return Column(name, role, reason, blanks, few_integers, repeats and role in ("id", "names"))
+
+
+def _is_saved_index(table: Table, name: str) -> bool:
+    """pandas and R put the row numbers first, with no header. Filtered, they have gaps."""
+    alone_unnamed = table.unnamed == {name} and len(table.kinds) > 1
+    return (alone_unnamed and name == table.frame.columns[0]) or name.startswith("Unnamed: 0")
 
 
 def _text_role(name: str, sample: "pd.Series[str]", distinct: int) -> tuple[Role, str]:
@@ -175,7 +183,6 @@ def _integer_role(
     name: str, whole: "pd.Series[float]", distinct: int, few: bool, unnamed: bool
 ) -> tuple[Role, str]:
     parts, filled = words(name), whole.dropna().to_numpy(float)
-    unnamed = unnamed or parts == ["unnamed"]
     # Row numbers rise by one, apart from rows that were deleted.
     steps = np.diff(filled[:_SAMPLE])
     counts_up = (steps > 0).all() and np.mean(steps == 1) > 0.8 and not _AMOUNT_WORDS & {*parts}

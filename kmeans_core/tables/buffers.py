@@ -1,4 +1,4 @@
-"""Quick questions about a whole column of text, far cheaper than asking each cell."""
+"""Work on a whole column of text at once, far cheaper than going cell by cell."""
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +16,14 @@ def bytes_of(cells: pa.Array) -> bytes:
     """All the cells' text, back to back."""
     data, ends = cells.buffers()[2], cell_ends(cells)
     return b"" if data is None else bytes(memoryview(data)[ends[0] : ends[-1]])
+
+
+def joined(*parts: pa.Array | str, between: str = "") -> pa.Array:
+    """Each row's parts as one text; null if any part is."""
+    texts = (
+        pa.scalar(p, pa.large_string()) if isinstance(p, str) else p for p in (*parts, between)
+    )
+    return pc.binary_join_element_wise(*texts)
 
 
 def signs_in(text: bytes, signs: str) -> list[str]:

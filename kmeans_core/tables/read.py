@@ -5,17 +5,16 @@ import io
 import os
 import zlib
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, get_args
+from typing import IO, get_args
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmeans_core.limits import MAX_BYTES, check_bytes, check_shape
+from kmeans_core.limits import MAX_BYTES, check_bytes
 from kmeans_core.notices import InputError, Notice, listing, quoted, rows_text
 from kmeans_core.tables.columns import Typed, stray_notice, type_columns
 from kmeans_core.tables.grid import Grid
@@ -24,6 +23,7 @@ from kmeans_core.tables.names import tidy_headers
 from kmeans_core.tables.table import ALIGNED, DateOrder, Decimal, Kind, ReadOptions, Table, as_text
 from kmeans_core.tables.text import read_text
 from kmeans_core.tables.totals import total_rows
+from kmeans_core.tables.typed_sources import PARQUET_MARK, Columns, from_frame, from_parquet
 from kmeans_core.tables.workbook import read_workbook
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
@@ -63,8 +63,8 @@ def read_with(
         name = Path(str(path)).name
     notices = []
     sheets: tuple[str, ...] = ()
-    if data.startswith(b"PAR1"):
-        return replace(_from_arrow(_read_parquet(data), options, usual), name=name)
+    if data.startswith(PARQUET_MARK):
+        return replace(_from_columns(from_parquet(data), options, usual), name=name)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         grid, options, sheets = read_workbook(data, replace(options, separator=None))
         if len(sheets) > 1:
@@ -84,10 +84,7 @@ def as_table(data: Data, usual: ReadOptions = _NO_OPTIONS) -> Table:
     if isinstance(data, Table):
         return _retyped(data, usual)
     if isinstance(data, pd.DataFrame):
-        check_shape(*data.shape)
-        columns = [_to_arrow(data.iloc[:, j]) for j in range(data.shape[1])]
-        raw = pa.table(columns, names=[str(name) for name in data.columns])
-        table = _retyped(_from_arrow(raw, _NO_OPTIONS, usual), usual)
+        table = _retyped(_from_columns(from_frame(data), _NO_OPTIONS, usual), usual)
         return replace(table, frame=table.frame.set_axis(data.index))
     if isinstance(data, str | os.PathLike | bytes) or hasattr(data, "read"):
         return _retyped(read_with(data, _NO_OPTIONS, usual), usual)
@@ -105,6 +102,8 @@ def _check(options: ReadOptions) -> None:
 
 
 def _bytes(source: Source) -> bytes:
+    if not (isinstance(source, str | os.PathLike | bytes | bytearray) or hasattr(source, "read")):
+        raise InputError("Give a path, bytes or an open file. A DataFrame needs no reading.")
     if isinstance(source, str | os.PathLike):
         try:
             check_bytes(Path(source).stat().st_size)
@@ -179,34 +178,15 @@ def _retyped(table: Table, usual: ReadOptions) -> Table:
     return _with_notices(replace(table, frame=frame, options=typed.options, notices=others), typed)
 
 
-def _read_parquet(data: bytes) -> pa.Table:
-
-    from pyarrow import parquet
-
-    try:
-        file = parquet.ParquetFile(pa.BufferReader(data))
-        about = file.metadata
-        check_shape(about.num_rows, about.num_columns)
-        return file.read()
-    except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise InputError("This Parquet file is damaged. Export it again.") from error
-
-
-def _to_arrow(column: "pd.Series[Any]") -> pa.Array:
-    kind = getattr(getattr(column.dtype, "categories", column), "dtype", None)
-    if not isinstance(kind, pd.PeriodDtype | pd.IntervalDtype):
-        with suppress(pa.ArrowException, OverflowError):
-            return pa.array(column, from_pandas=True)
-    return pa.array(column.astype("str"), from_pandas=True)  # a mix of types, or pandas's own
-
-
-def _from_arrow(raw: pa.Table, options: ReadOptions, usual: ReadOptions) -> Table:
+def _from_columns(columns: Columns, options: ReadOptions, usual: ReadOptions) -> Table:
     """Typed columns keep their types; text columns are read as a file's would be."""
+    raw = columns.cells
     if not raw.num_rows or not raw.num_columns:
         raise InputError("This table has no rows. Add some and try again.")
     names, notices = _headers(raw.column_names, announce=True)
     unnamed = frozenset(new for old, new in zip(raw.column_names, names, strict=True) if not old)
-    raw = pa.table([_plain(column) for column in raw.columns], names=names)
+    index = frozenset(names[j] for j, old in enumerate(raw.column_names) if old in columns.index)
+    raw = raw.rename_columns(names)
     values, texts = {}, {}
     for name, column in zip(names, raw.columns, strict=True):
         if name in options.types or pa.types.is_large_string(column.type) or _too_long(column):
@@ -222,7 +202,8 @@ def _from_arrow(raw: pa.Table, options: ReadOptions, usual: ReadOptions) -> Tabl
     frame = pd.DataFrame({name: values[name] for name in names}, copy=False)
     numbers = np.arange(1, len(frame) + 1)
     return _with_notices(
-        Table(frame, raw, numbers, typed.options, tuple(notices), unnamed=unnamed), typed
+        Table(frame, raw, numbers, typed.options, tuple(notices), unnamed=unnamed, index=index),
+        typed,
     )
 
 
@@ -230,22 +211,4 @@ def _too_long(column: pa.ChunkedArray) -> bool:
     """Whole numbers with blanks become floats, which would merge long IDs."""
     if not (pa.types.is_integer(column.type) and 0 < column.null_count < len(column)):
         return False
-    return bool(pc.max(column).as_py() > 2**53)
-
-
-def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A column as a number, a timestamp without a zone, or text."""
-    kind = column.type
-    if pa.types.is_integer(kind) or pa.types.is_float64(kind) or pa.types.is_float32(kind):
-        return column
-    if pa.types.is_decimal(kind) or pa.types.is_float16(kind):
-        return column.cast(pa.float64())
-    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        local = pc.local_timestamp(column) if getattr(kind, "tz", None) else column
-        return local.cast(pa.timestamp("us"), safe=False)
-    if pa.types.is_duration(kind):
-        return pa.chunked_array([pa.array(column.to_pandas().astype("str"), pa.large_string())])
-    with suppress(pa.ArrowException):
-        return column.cast(pa.large_string())
-    texts = [None if value is None else str(value) for value in column.to_pylist()]
-    return pa.chunked_array([pa.array(texts, pa.large_string())])
+    return bool(max(pc.max(column).as_py(), -pc.min(column).as_py()) > 2**53)

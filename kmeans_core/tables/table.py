@@ -18,6 +18,7 @@ Decimal = Literal[".", ","]
 DateOrder = Literal["day", "month"]
 
 ALIGNED = " "  # the separator of text whose columns are lined up with spaces
+PASTED_CELLS = "Pasted cells"  # the name of a table that came from no file
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Table:
     name: str = "table"
     sheets: tuple[str, ...] = ()
     unnamed: frozenset[str] = frozenset()  # columns whose header was empty
+    index: frozenset[str] = frozenset()  # columns that were the index of a DataFrame
     is_sample: bool = False
     key: str | None = None  # in a "one row per…" table, the column that says per what
 

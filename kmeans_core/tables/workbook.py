@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
 
-from kmeans_core.limits import check_bytes, check_shape
+from kmeans_core.limits import MAX_SHEET_CELLS, check_bytes, check_shape
 from kmeans_core.notices import InputError, listing
 from kmeans_core.tables.grid import Grid, cells_from_rows
 from kmeans_core.tables.numbers import looks_numeric
@@ -20,6 +20,7 @@ _UNREADABLE = (
     "kind of file. Open it in a spreadsheet and save it again, without a password."
 )
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^>]*>\s*<(?:\w+:)?(?:v|is|f)\b')
 
 
 def read_workbook(data: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions, tuple[str, ...]]:
@@ -55,13 +56,33 @@ def read_workbook(data: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions,
 def _check_unpacked_size(data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         check_bytes(sum(part.file_size for part in archive.infolist()), unpacked=True)
-        # One far-off cell makes a small file, but the reader would lay out the whole rectangle.
         for name in archive.namelist():
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                with archive.open(name) as part:
-                    if corner := _DIMENSION.search(part.read(4096)):
-                        columns = sum(26**i * (c - 64) for i, c in enumerate(corner[1][::-1]))
-                        check_shape(int(corner[2]) * columns // 100, 100)
+                _check_extent(archive, name)
+
+
+def _check_extent(archive: zipfile.ZipFile, sheet: str) -> None:
+    """One far-off cell makes a small file, but the reader would lay out the whole rectangle."""
+    with archive.open(sheet) as part:
+        declared = _DIMENSION.search(part.read(4096))
+    if declared and _column_number(declared[1]) * int(declared[2]) <= MAX_SHEET_CELLS:
+        return
+    # Some programs declare no size, and Excel's includes cells that only have a color.
+    letters, row = set(), 0
+    for cell in _FILLED_CELL.finditer(archive.read(sheet)):
+        letters.add(cell[1])
+        row = max(row, int(cell[2]))
+    last = max(letters, key=_column_number, default=b"A")
+    if _column_number(last) * row > MAX_SHEET_CELLS:
+        raise InputError(
+            f"A sheet of this workbook reaches column {last.decode()} and row {row:,}, and the "
+            f"limit is {MAX_SHEET_CELLS:,} cells. Delete any stray cell far from the table, or "
+            "save the table as CSV."
+        )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum(int(26**place) * (letter - 64) for place, letter in enumerate(letters[::-1]))
 
 
 def _promise(head: Sequence[Sequence[object]], height: int) -> tuple[float, int]:
@@ -77,5 +98,8 @@ def _text(cell: object) -> str:
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
     if isinstance(cell, dt.datetime):
-        return cell.isoformat(" ", "seconds")
+        return cell.isoformat(" ", "milliseconds" if cell.microsecond else "seconds")
+    if isinstance(cell, dt.timedelta):
+        minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
+        return f"{'-' if cell.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return str(cell)

@@ -7,7 +7,7 @@ import streamlit as st
 from kmeans_core.features.overview import column_overview, first_rows, size_of
 from kmeans_core.notices import InputError
 from kmeans_core.tables.samples import SAMPLES
-from kmeans_core.tables.table import ReadOptions, Table
+from kmeans_core.tables.table import PASTED_CELLS, ReadOptions, Table
 from pages.shared.reading import ask_questions, reading_options
 from pages.shared.text import plain
 from pages.shared.uploads import TABLE_HELP, Upload, uploader
@@ -64,7 +64,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.text_area("Cells copied from a spreadsheet, with their headers", key="pasted")
         st.form_submit_button(
             "Use these cells",
-            on_click=lambda: offer(Upload("Pasted cells", st.session_state["pasted"].encode())),
+            on_click=lambda: offer(Upload(PASTED_CELLS, st.session_state["pasted"].encode())),
         )
 
 if workspace.draft:

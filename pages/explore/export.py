@@ -6,9 +6,16 @@ import streamlit as st
 
 from kmeans_core.export.dialects import ALL
 from kmeans_core.export.excel import excel_obstacle
+from kmeans_core.export.file_names import csv_name, file_stem
 from kmeans_core.notices import InputError, count
 from pages.shared.text import plain
-from pages.shared.widgets import download, file_stem, heading, lead, next_page, show_notices
+from pages.shared.widgets import (
+    download,
+    heading,
+    lead,
+    next_page,
+    show_notices,
+)
 from pages.shared.workspace import current_workspace
 
 SQL_SHOWN = 4_000
@@ -36,7 +43,10 @@ with data:
     st.markdown("**Your rows**  \nFor a spreadsheet. The workbook adds profiles and settings.")
     with st.container(horizontal=True):
         download(
-            "CSV", partial(analysis.to_csv, grouped=grouped), f"{stem} clusters.csv", type="primary"
+            "CSV",
+            partial(analysis.to_csv, grouped=grouped),
+            csv_name(workspace.table(), "clusters"),
+            type="primary",
         )
         download(
             "Excel",

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
+from kmeans_core.export.file_names import csv_name
 from kmeans_core.features.category import CategoryFeature
 from kmeans_core.features.values import day_of
 from kmeans_core.figures import clusters as figures
@@ -16,7 +17,6 @@ from pages.shared.text import plain
 from pages.shared.uploads import TABLE_HELP, Upload, uploader
 from pages.shared.widgets import (
     download,
-    file_stem,
     heading,
     lead,
     next_page,
@@ -62,7 +62,9 @@ def offer_restore(model: Model, source: Upload | str, reading: ReadOptions) -> N
 def show_assignment(result: Assignment) -> None:
     name = result.rows.source.name
     st.subheader(plain(f"{name}: {count(result.placed, 'row')} assigned"), anchor=False)
-    download("CSV with clusters", result.to_csv, f"{file_stem(name)} clusters.csv", type="primary")
+    download(
+        "CSV with clusters", result.to_csv, csv_name(result.rows.source, "clusters"), type="primary"
+    )
     show_notices(result.notices)
     show_chart(figures.shift(result.model.titles, result.model.shares, result.shares))
     st.dataframe(result.labelled.preview(50), hide_index=True, height=284)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 
-from kmeans_core.notices import Notice, count
+from kmeans_core.notices import Notice, count, told_apart
 from pages.shared.text import plain
 from pages.shared.workspace import Workspace
 
@@ -45,6 +45,13 @@ def choice(
     """One of a few options, all in view."""
     options |= {"options": [*names], "format_func": names.get, "required": True, "wrap": True}
     return control(st.segmented_control, label, value, change, **options)
+
+
+def pick_one(label: str, names: Mapping[_Value, str], **options: Any) -> _Value | None:
+    """A select box knows an option only by its name, so two John Smiths are numbered."""
+    shown = dict(zip(names, told_apart([*names.values()]), strict=True))
+    picked: _Value | None = st.selectbox(label, [*shown], format_func=shown.__getitem__, **options)
+    return picked
 
 
 def heading(title: str, workspace: Workspace) -> None:
@@ -113,10 +120,6 @@ def page_of(items: Sequence[_Value], size: int, key: str) -> Sequence[_Value]:
 def download(label: str, build: Callable[[], bytes | str], name: str, **options: Any) -> None:
     """The file is built only when it is asked for, and the page stays as it is."""
     st.download_button(label, build, name, on_click="ignore", icon=":material/download:", **options)
-
-
-def file_stem(name: str) -> str:
-    return re.sub(r"[^\w -]+", "_", re.sub(r"(\.\w{2,7})+$", "", name))[:60] or "table"
 
 
 def next_page(path: str, label: str) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from kmeans_core.choices import Choices
+from kmeans_core.export.file_names import csv_name
 from kmeans_core.features.prepared import prepare
 from kmeans_core.figures import clusters as figures
 from kmeans_core.notices import InputError, count
@@ -24,7 +25,6 @@ from pages.shared.widgets import (
     ask_for_file_again,
     control,
     download,
-    file_stem,
     lead,
     next_page,
     show_chart,
@@ -159,7 +159,7 @@ def show_segments(workspace: Workspace) -> None:
         download(
             "Customers with segments",
             partial(analysis.to_csv, grouped=True),
-            f"{file_stem(table.name)} customers.csv",
+            csv_name(table, "customers"),
             type="primary",
         )
         if workspace is main:

@@ -8,6 +8,7 @@ import streamlit as st
 from kmeans_core import budget
 from kmeans_core.export.delimited import formula_notices
 from kmeans_core.export.excel import excel_obstacle
+from kmeans_core.export.file_names import csv_name, file_stem
 from kmeans_core.notices import InputError, count
 from kmeans_core.tables.table import ReadOptions, Table
 from kmeans_core.uses import meaning, texts
@@ -23,9 +24,9 @@ from pages.shared.widgets import (
     choice,
     control,
     download,
-    file_stem,
     lead,
     next_page,
+    pick_one,
     show_chart,
     show_notices,
 )
@@ -172,16 +173,15 @@ def show_search(topics: Topics) -> None:
         return
     rows = found[:MATCHES_LISTED].tolist()
     st.dataframe(topics.frame(found[:MATCHES_LISTED]), column_config={"Text": {"width": "large"}})
-    row = st.selectbox(
-        "See the texts most like", rows, format_func=lambda row: corpus.snippet(row, 110)
-    )
+    row = pick_one("See the texts most like", {row: corpus.snippet(row, 110) for row in rows})
+    assert row is not None
     st.dataframe(topics.frame(topics.similar(row)), column_config={"Text": {"width": "large"}})
 
 
 def show_downloads(topics: Topics) -> None:
     table, stem = topics.corpus.table, file_stem(topics.corpus.table.name)
     with st.container(horizontal=True, vertical_alignment="center"):
-        download("CSV", topics.to_csv, f"{stem} topics.csv", type="primary")
+        download("CSV", topics.to_csv, csv_name(table, "topics"), type="primary")
         obstacle = excel_obstacle(table)
         download(
             "Excel",

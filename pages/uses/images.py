@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from kmeans_core import budget
+from kmeans_core.export.file_names import file_stem
 from kmeans_core.figures import colors as figures
 from kmeans_core.notices import count, numbered, percent
 from kmeans_core.uses.images import Pixels, Segments
@@ -16,7 +17,6 @@ from pages.shared.uploads import uploader
 from pages.shared.widgets import (
     control,
     download,
-    file_stem,
     lead,
     next_page,
     show_chart,

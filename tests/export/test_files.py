@@ -5,13 +5,15 @@ import io
 import re
 import runpy
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from made_up import ODD_NAMES, csv, odd_table, people
 
 from kmeans_core import Filter, InputError, Recipe, analyze, read_table, sample_table
-from kmeans_core.export import excel
+from kmeans_core.export import excel, file_names, sheet_xml
+from kmeans_core.tables.table import PASTED_CELLS
 
 TYPED = """id;share;price;day;note;change;Cluster
 00123;58.10%;$1,200;25/03/2026;=1+1;-5;old
@@ -67,6 +69,34 @@ def test_the_workbook_has_values_as_values_and_text_as_text(typed):
     assert list(book["Profiles"].values)[1][2:] == pytest.approx(typed.means["share"].tolist())
 
 
+@pytest.mark.parametrize("engine", ["openpyxl", "calamine"])
+def test_a_large_workbook_comes_back_whole_in_other_readers(engine, monkeypatch):
+    monkeypatch.setattr(sheet_xml, "_SLICE_CELLS", 1)
+    frame = people(sizes=(1_200, 900, 400)).assign(share=np.float32(0.13), note="a & <b>\nc")
+    frame.loc[::9, "income"] = frame.loc[::7, "city"] = None
+    result = analyze(frame)
+    again = pd.read_excel(io.BytesIO(result.to_excel()), engine=engine)
+    pd.testing.assert_frame_equal(again[[*frame]], frame.assign(share=0.13), check_dtype=False)
+    assert again["cluster"].tolist() == result.labels.tolist()
+    assert again["flagged"].dtype == bool
+
+
+def test_signs_that_xml_cannot_hold_come_back_from_the_workbook():
+    notes = ["bell\x07", "_x0041_", " a\rb ", "plain"]
+    book = analyze(pd.DataFrame({"n": [1, 2, 8, 9.5], "note": notes})).to_excel()
+    assert pd.read_excel(io.BytesIO(book), engine="calamine")["note"].tolist() == notes
+
+
+@pytest.mark.parametrize(
+    ("name", "decimal", "separator", "suffix"),
+    [(PASTED_CELLS, ".", ",", "csv"), (PASTED_CELLS, ",", ";", "csv"), ("a.txt", ".", "\t", "tsv")],
+)
+def test_tab_separated_input_comes_back_in_a_form_that_opens(name, decimal, separator, suffix):
+    table = read_table(csv(people(), sep="\t", decimal=decimal), name=name)
+    assert analyze(table).to_csv().decode("utf-8-sig").startswith(f"id{separator}age")
+    assert file_names.csv_name(table, "clusters").endswith(f" clusters.{suffix}")
+
+
 def test_past_excels_limit_it_offers_csv(typed, monkeypatch):
     monkeypatch.setattr(excel, "_MOST_ROWS", 3)
     with pytest.raises(InputError, match="Download the CSV instead"):
@@ -111,7 +141,7 @@ def test_the_script_reproduces_the_analysis(source, tmp_path, monkeypatch):
     result = result.named({2: 'say """hi""" \\'})
     (tmp_path / "script.py").write_text(result.to_python(), encoding="utf-8")
     runpy.run_path("script.py")
-    assert (tmp_path / "clusters.csv").read_bytes() == result.to_csv()
+    assert next(tmp_path.glob("* clusters.csv")).read_bytes() == result.to_csv()
 
 
 def test_the_report_gives_away_no_cluster_of_one_and_no_rare_name():

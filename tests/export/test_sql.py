@@ -91,3 +91,20 @@ def test_what_sql_cannot_do_is_refused():
         model.to_sql("t", "duckdb")
     with pytest.raises(InputError, match="PostgreSQL, SQLite"):
         model.to_sql("t", "access")
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "duckdb"])
+@pytest.mark.parametrize(
+    ("cells", "rule"),
+    [
+        (["Oslo\t", "Oslo\xa0", "Lima", "Oslo"], None),
+        (["true", "1", "maybe", "false"], None),
+        (["New  York", "new york", "Lima", "New\xa0York"], Filter("kind", drop=("New York",))),
+        (["n/a", "Oslo", "Lima", "Rome"], Filter("kind", drop=("n/a",))),
+        ([1, 2, 3, 4], Filter("kind", drop=("x", "1"))),
+    ],
+)
+def test_untidy_categories_and_filters(dialect, cells, rule):
+    frame = pd.DataFrame({"n": np.arange(40) % 7, "kind": cells * 10})
+    recipe = Recipe(["n"], k=2, filters=[rule]) if rule else Recipe(["kind"], k=len({*cells}) - 2)
+    assert_same_labels(analyze(frame, recipe).model, frame, dialect)

@@ -2,6 +2,7 @@ import csv as csv_module
 import datetime as dt
 import gzip
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -327,7 +328,7 @@ def test_limits_refuse_before_the_memory_is_spent(monkeypatch):
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1000000"] = "a", 1
     book.save(out := io.BytesIO())
-    with pytest.raises(InputError, match="which is the limit"):
+    with pytest.raises(InputError, match="column XFD and row 1,000,000"):
         read(out.getvalue())
     monkeypatch.setattr(limits, "MAX_ROWS", 5)
     with pytest.raises(InputError, match="5 rows"):
@@ -423,3 +424,31 @@ def test_two_digit_years_of_birth_are_in_the_past():
 def test_an_accent_far_down_a_large_file_is_read_right(encoding):
     text = "name,n\n" + "plain old words,1\n" * 200_000 + "Société Générale à Besançon,2\n"
     assert read(text.encode(encoding)).frame["name"].iloc[-1] == "Société Générale à Besançon"
+
+
+def saved(book):
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def test_a_far_cell_counts_only_if_it_holds_something_even_with_no_size_declared():
+    book = openpyxl.Workbook()
+    for row in (["a", "b"], [1, 2], [3, 4]):
+        book.active.append(row)
+    book.active["XFD900000"].fill = openpyxl.styles.PatternFill("solid", "FFFF00")
+    assert read_table(saved(book)).frame.shape == (2, 2)
+
+    book.active["XFD900000"] = "note"
+    with zipfile.ZipFile(io.BytesIO(saved(book))) as source:
+        with zipfile.ZipFile(out := io.BytesIO(), "w") as target:
+            for name in source.namelist():
+                target.writestr(name, re.sub(rb"<dimension[^>]*>", b"", source.read(name)))
+    with pytest.raises(InputError, match="stray cell"):
+        read_table(out.getvalue())
+
+
+def test_a_workbooks_durations_stay_as_they_are_shown():
+    book = openpyxl.Workbook()
+    for row in (["n", "took"], [1, dt.timedelta(hours=36)], [2, dt.timedelta(minutes=2.5)]):
+        book.active.append(row)
+    assert read_table(saved(book)).cells["took"].tolist() == ["36:00:00", "0:02:30"]

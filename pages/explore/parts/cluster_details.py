@@ -11,7 +11,7 @@ from kmeans_core.explain.compare import flows, moved_rows
 from kmeans_core.figures import clusters as figures
 from kmeans_core.notices import InputError
 from pages.shared.text import plain
-from pages.shared.widgets import control, show_chart, show_notices
+from pages.shared.widgets import control, pick_one, show_chart, show_notices
 from pages.shared.workspace import Workspace
 
 
@@ -108,7 +108,7 @@ def rows(workspace: Workspace, analysis: Analysis) -> None:
             else single_rows.typical_rows(clustering, cluster)
         )
         names = dict(zip(found.tolist(), prepared.row_names(found), strict=True))
-        row = st.selectbox("Row", names, format_func=names.__getitem__, width=300)
+        row = pick_one("Row", names, width=300)
     if row is None:
         st.info("No row matches. Try a part of its name, or its row number in the file.")
         return
