@@ -12,6 +12,12 @@ ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
 
 
+def clock(work: Callable) -> float:
+    began = perf_counter()
+    work()
+    return perf_counter() - began
+
+
 def timed(work: Callable, repeats: int = 3) -> tuple[float, object]:
     """The shortest of a few runs, and the result. Work that takes over 3 s runs once."""
     times = []

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from kmeans_core.assignment import labels_series
 from kmeans_core.choose.sweep import Study, Sweep
 from kmeans_core.clustering import cluster, study_of, with_centroids
 from kmeans_core.explain.story import Facts, Story
@@ -15,7 +16,7 @@ from kmeans_core.export.labelled import Labelled, labelled
 from kmeans_core.export.sheets import summary_sheets
 from kmeans_core.features.prepared import Prepared, prepare
 from kmeans_core.lazy import cached_property
-from kmeans_core.model import Model, labels_series, model_of
+from kmeans_core.model import Model, model_of
 from kmeans_core.notices import InputError, Notice
 from kmeans_core.progress import Progress, watched_by
 from kmeans_core.recipe import Recipe

@@ -9,26 +9,18 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from kmeans_core.arrays import Floats, Ints, Mask
-from kmeans_core.clustering import Clustering, spread
-from kmeans_core.engine.points import as_points
+from kmeans_core.arrays import Floats
+from kmeans_core.assignment import Assignment, new_row_notices, place, rows_like
+from kmeans_core.clustering import Clustering
 from kmeans_core.explain.profile import by_cluster
-from kmeans_core.export.delimited import to_csv
-from kmeans_core.export.labelled import Labelled, labelled
 from kmeans_core.features.encoder import Encoder
-from kmeans_core.features.findings import (
-    blank_notices,
-    left_out_notices,
-    unit_notices,
-    unseen_notices,
-)
-from kmeans_core.features.rows import Rows, select_rows
+from kmeans_core.features.rows import Rows
 from kmeans_core.lazy import cached_property
 from kmeans_core.limits import MAX_K, MAX_VALUE
-from kmeans_core.notices import InputError, Notice, count, numbered, quoted
+from kmeans_core.notices import InputError, numbered
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.names import key, unused
-from kmeans_core.tables.read import Data, as_table
+from kmeans_core.tables.read import Data
 from kmeans_core.tables.table import ReadOptions, Table
 
 FORMAT = "kmeans-explorer-model"
@@ -43,47 +35,6 @@ _DAMAGED = "This model file is damaged, or is not from K-Means Explorer. Downloa
 class _Heading:
     format: str
     version: int
-
-
-@dataclass(frozen=True, eq=False)
-class Assignment:
-    """New rows in a model's clusters. Arrays have an entry for each row of `rows.table`."""
-
-    model: "Model"
-    rows: Rows
-    assigned: Ints  # from 0; -1 for a row left out
-    distances: Floats
-    far: Mask  # beyond the reach of every cluster
-    notices: tuple[Notice, ...]
-
-    @property
-    def labels(self) -> "pd.Series[int]":
-        return labels_series(self.rows, self.assigned)
-
-    @property
-    def placed(self) -> int:
-        return int((self.assigned >= 0).sum())
-
-    @property
-    def shares(self) -> Floats:
-        sizes = np.bincount(self.assigned[self.assigned >= 0], minlength=self.model.k)
-        return np.asarray(sizes / max(sizes.sum(), 1))
-
-    @property
-    def labelled(self) -> Labelled:
-        line = self.rows.per_line
-        details = {"far": line(self.far, False), "distance": line(self.distances, np.nan)}
-        return labelled(self.rows.source, line(self.assigned, -1), self.model.names, details)
-
-    def to_csv(self) -> bytes:
-        return to_csv(self.labelled)
-
-
-def labels_series(rows: Rows, assigned: Ints) -> "pd.Series[int]":
-    """From 1, with NA for a row left out, and an entry for each line of the source."""
-    numbers = rows.per_line(assigned, -1).astype(np.int64) + 1
-    values = pd.arrays.IntegerArray(numbers, numbers == 0)
-    return pd.Series(values, index=rows.source.frame.index, name="cluster")
 
 
 @dataclass(frozen=True)
@@ -123,37 +74,13 @@ class Model:
         return self.assign(data).labels
 
     def assign(self, data: Data) -> Assignment:
-        rows = self.rows_of(data)
+        rows = rows_like(data, self.options, self.recipe, self.encoder)
         encoded = self.encoder.encode(rows.table, rows.passing)
-        labels: Ints = np.empty(0, np.int32)
-        distances, far = np.empty(0), np.empty(0, bool)
-        if len(encoded.X):
-            points = as_points(encoded.X, self.recipe.metric)
-            labels, cost, _ = points.nearest(self.centroid_array)
-            distances, reach = points.distance(cost), np.array(self.reach)
-            far = distances > reach[labels]
-            to_all = points.distance(points.take(np.flatnonzero(far)).costs(self.centroid_array))
-            far[far] = (to_all > reach[:, None]).all(axis=0)
-        notices = [
-            *(n for n in rows.source.notices if n.topic != "renamed" and self._concerns(n)),
-            *rows.notices,
-            *unit_notices(rows, self.encoder),
-            *left_out_notices(rows, encoded, self.recipe),
-            *unseen_notices(rows, self.encoder, "were not in the original table, so they"),
-            *blank_notices(rows, self.encoder, encoded, self.recipe),
-        ]
-        if far.any():
-            text = f"Far from every cluster: {count(int(far.sum()), 'row')}. Each gets the nearest."
-            notices.insert(0, Notice("far", text))
-        where = encoded.included
-        return Assignment(
-            self,
-            rows,
-            spread(labels, where, -1),
-            spread(distances, where, np.nan),
-            spread(far, where, False),
-            tuple(notices),
+        assigned, distances, far = place(
+            encoded, self.recipe.metric, self.centroid_array, np.array(self.reach)
         )
+        notices = new_row_notices(rows, self.options, self.recipe, self.encoder, encoded, far)
+        return Assignment(self.names, rows, assigned, distances, far, tuple(notices))
 
     def describe_row(self, values: Mapping[str, object]) -> str:
         """A sentence on where one typed row belongs. Filters do not apply to it."""
@@ -162,38 +89,14 @@ class Model:
         if not result.placed:
             return "Too many of these are blank to place the row. Fill in more of them."
         text = f"This row belongs to cluster {self.titles[result.assigned[0]]}."
-        return text + " It is far from every cluster, so that is only the nearest." * bool(
-            result.far[0]
-        )
-
-    def rows_of(self, data: Data) -> Rows:
-        """The rows of any table, read and grouped as the original's were."""
-        source = as_table(data, self.options)
-        table = self._with_our_names(source)
-        grouping, features = self.recipe.grouping, [f.column for f in self.encoder.features]
-        if grouping and all(name in table.kinds for name in features):
-            grouping = None  # It has one row per key already.
-        needed = grouping.columns if grouping else features
-        if missing := [name for name in needed if name not in table.kinds]:
-            raise InputError(
-                f"The model needs {count(len(missing), 'column')} that this table lacks: "
-                f"{quoted(missing, 8)}. Add or rename {'it' if len(missing) == 1 else 'them'}."
-            )
-        table.require_settled(needed)
-        for name in needed:
-            if table.frame[name].isna().all() and any(
-                name in n.columns for n in table.notices if n.topic == "strays"
-            ):
-                raise InputError(
-                    f"“{name}” must hold {self.options.type_of(name) or 'number'}s, as it did in "
-                    "the original table."
-                )
-        return replace(select_rows(table, self.recipe.filters, grouping), source=source)
+        if result.far[0]:
+            text += " It is far from every cluster, so that is only the nearest."
+        return text
 
     def was_made_from(self, table: Table) -> bool:
         """Whether this table holds the very values that the model was learned from."""
         try:
-            rows = self.rows_of(table)
+            rows = rows_like(table, self.options, self.recipe, self.encoder)
         except InputError:
             return False
         same_names = all(name in table.kinds for name in self.options.types)
@@ -237,20 +140,6 @@ class Model:
         options = replace(self.options, types=types | self.encoder.kinds)
         return to_sql(
             table, dialect, self.encoder, self.centroid_array, recipe, options, self.cluster_column
-        )
-
-    def _concerns(self, notice: Notice) -> bool:
-        return not notice.columns or any(map(self.options.type_of, notice.columns))
-
-    def _with_our_names(self, table: Table) -> Table:
-        """Next month's file may write "Income" as "INCOME"."""
-        wanted = {key(name): name for name in self.options.types if name not in table.kinds}
-        names = [
-            name if name in self.options.types else wanted.pop(key(name), name)
-            for name in table.kinds
-        ]
-        return replace(
-            table, frame=table.frame.set_axis(names, axis=1), raw=table.raw.rename_columns(names)
         )
 
     def _is_sound(self) -> bool:

@@ -66,11 +66,15 @@ def quoted(names: Sequence[str], most: int = 4, last: str = "and") -> str:
     return listing([f"“{name}”" for name in names], most, last)
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
 def rows_text(numbers: "Sequence[int] | Ints", most: int = 6) -> str:
     """`row 4`, `rows 1 to 3`, `rows 2, 5 and 9`, for rising row numbers."""
     if len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1:
         return f"rows {numbers[0]} to {numbers[-1]}"
-    return f"row{'s' * (len(numbers) > 1)} {listing(numbers, most)}"
+    return f"{'rows' if len(numbers) > 1 else 'row'} {listing(numbers, most)}"
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -110,6 +110,15 @@ class Tab:
         with self.rerun():
             self.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
 
+    def wait_for_charts(self):
+        self.page.wait_for_function(
+            "!document.querySelector('.stPlotlyChart:not(:has(.main-svg))')"
+        )
+
+    def unfold(self, title):
+        with self.rerun():
+            self.page.locator("summary").get_by_text(title).click()
+
     def click(self, name, role="button"):
         with self.rerun():
             self.page.get_by_role(role, name=name).first.click()

@@ -45,6 +45,11 @@ def mutated(data, rng):
     return bytes(data)
 
 
+def variants(data, rng):
+    """The first is undamaged."""
+    return [data, *(mutated(data, rng) for _ in range(ROUNDS))]
+
+
 @contextmanager
 def counted(outcomes):
     try:
@@ -70,11 +75,11 @@ def saved_as(kind):
 @pytest.mark.parametrize("kind", ["csv", "aligned", "gzip", "xlsx", "parquet"])
 def test_mutated_tables(kind):
     rng, data, outcomes = np.random.default_rng(0), saved_as(kind), []
-    for _ in range(ROUNDS):
+    for variant in variants(data, rng):
         with counted(outcomes):
-            result = analyze(read_table(mutated(data, rng)), Recipe(k=2))
+            result = analyze(read_table(variant), Recipe(k=2))
             assert result.to_csv().count(b"\r\n") > len(result.labels)
-    assert all(outcomes)
+    assert outcomes[0] == "result"
 
 
 def test_mutated_models():
@@ -101,17 +106,15 @@ def test_mutated_models():
 def test_mutated_pictures(kind):
     rng, out, outcomes = np.random.default_rng(0), io.BytesIO(), []
     Image.fromarray(rng.integers(256, size=(12, 12, 3), dtype=np.uint8)).save(out, kind)
-    for _ in range(ROUNDS):
+    for variant in variants(out.getvalue(), rng):
         with counted(outcomes):
-            assert len(segment_image(mutated(out.getvalue(), rng), 2).palette) == 2
-    assert all(outcomes)
+            assert len(segment_image(variant, 2).palette) == 2
+    assert outcomes[0] == "result"
 
 
 def test_mutated_links():
     rng, outcomes = np.random.default_rng(0), []
-    for _ in range(ROUNDS):
+    for variant in variants(DOZEN.to_link().encode(), rng):
         with counted(outcomes):
-            assert (
-                Setup.from_link(mutated(DOZEN.to_link().encode(), rng).decode("latin-1")) == DOZEN
-            )
-    assert all(outcomes)
+            assert Setup.from_link(variant.decode("latin-1")) == DOZEN
+    assert outcomes[0] == "result"

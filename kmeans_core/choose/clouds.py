@@ -13,7 +13,8 @@ from kmeans_core.lazy import cached_property
 
 _ROWS = 1_000
 _COPIES = 5
-_SHAPE_KS = range(1, 7)
+_SHAPE_TOP_K = 6
+_LEAST_UNIFORM_SPREAD = 0.25  # a standard deviation over the range; 0.29 if truly uniform
 
 
 class Clouds:
@@ -38,7 +39,7 @@ class Clouds:
 
     def explain_away(self, inertia: Callable[[int], float]) -> bool:
         """Whether a single normal or uniform cloud would split just as the data does."""
-        ks = _SHAPE_KS[: self._points.distinct(len(_SHAPE_KS))][: max(2, len(self._rows) // 5)]
+        ks = range(1, min(self._points.distinct(_SHAPE_TOP_K), max(2, len(self._rows) // 5)) + 1)
         own = _log(np.array([inertia(k) for k in ks]))
 
         def falls_like(make: Callable[[Generator], Floats]) -> bool:
@@ -47,21 +48,24 @@ class Clouds:
             by_chance = 0.02 + 2.5 * falls.std(axis=0, ddof=1).mean()
             return bool(np.abs(own[0] - own[1:] - falls.mean(axis=0)).mean() <= by_chance)
 
-        by_chance = np.sqrt(6 / len(self._rows))
-        lopsided = _skews(self._rows).mean() > 0.15 + by_chance * (
-            1 + 2 / self._rows.shape[1] ** 0.5
-        )
-        if lopsided or _skews(self._principal[:, :1])[0] > 0.3 + 3 * by_chance:
-            return False  # Both kinds of cloud are symmetric.
+        if self._is_lopsided():  # Both kinds of cloud are symmetric.
+            return False
         middle = self._rows.mean(axis=0)
         centered = self._rows - middle
         mixing = np.linalg.qr(centered, mode="r") / np.sqrt(len(centered))
         if falls_like(lambda rng: middle + rng.normal(size=(len(centered), len(mixing))) @ mixing):
             return True
         low, high = self._rows.min(axis=0), self._rows.max(axis=0)
-        if np.median(centered.std(axis=0) / (high - low + 1e-300)) < 0.25:  # 0.29 if uniform
+        if np.median(centered.std(axis=0) / (high - low + 1e-300)) < _LEAST_UNIFORM_SPREAD:
             return False
         return falls_like(lambda rng: rng.uniform(low, high, centered.shape))
+
+    def _is_lopsided(self) -> bool:
+        """Whether the columns, or the longest axis, are clearly more skewed than by chance."""
+        rows, columns = self._rows.shape
+        error = np.sqrt(6 / rows)  # the standard error of one column's skew
+        by_columns = _skews(self._rows).mean() > 0.15 + error * (1 + 2 / columns**0.5)
+        return bool(by_columns or _skews(self._principal[:, :1])[0] > 0.3 + 3 * error)
 
     @cached_property
     def _principal(self) -> Floats:

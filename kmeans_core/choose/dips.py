@@ -44,6 +44,7 @@ def dips(X: Floats, labels: Ints, weights: Floats) -> Dips:
     _, labels = np.unique(labels, return_inverse=True)
     k = int(labels.max()) + 1
     place = np.clip(_along(X, labels, weights) * _STEPS + _MARGIN + 1, 0, _BINS + 1)
+    # A flat index into counts of shape (own cluster, other cluster, bin).
     index = ((labels * k + np.arange(k)[:, None]) * (_BINS + 2) + place.astype(np.intp)).ravel()
 
     def window_sums(values: Floats) -> Floats:

@@ -102,8 +102,11 @@ def weigh(
             points += 0.5 if alone else 1.4 if split.z >= 3 else 0.9
         points += float(rating)
         if not split.clear:
-            points -= 0.2 * (k == 2)  # Halving a continuum only tells "more" from "less".
-            points -= 1.5 * (not split.balanced) + 0.03 * max(k - 6, 0)
+            if k == 2:
+                points -= 0.2  # Halving a continuum only tells "more" from "less".
+            if not split.balanced:
+                points -= 1.5
+            points -= 0.03 * max(k - 6, 0)
             points -= 0.5 * min(k - split.groups, 4)  # clusters of a few stray rows
-        support[k] = points - 5 * split.peels
+        support[k] = points - 5 if split.peels else points
     return support

@@ -15,9 +15,9 @@ from kmeans_core.choose.evidence import Split, describe_splits, weigh
 from kmeans_core.choose.silhouette import Silhouettes, silhouettes
 from kmeans_core.choose.stability import stability
 from kmeans_core.choose.verdict import Findings, Verdict, judge
+from kmeans_core.engine.ladder import LADDER_TOP, Ladder
 from kmeans_core.engine.lloyd import Fit
 from kmeans_core.engine.points import Metric, Points, as_points, as_weights
-from kmeans_core.engine.search import LADDER_TOP, Ladder
 from kmeans_core.lazy import cached_property
 from kmeans_core.limits import MAX_K
 from kmeans_core.notices import InputError, Notice, count
@@ -199,6 +199,8 @@ def sweep(
     progress: Progress | None = None,
 ) -> Sweep:
     """Fit and score each k. With `ks=None` the range starts at 1..10 and widens up to 40."""
+    if ks is not None and not isinstance(ks, Iterable):
+        raise InputError("Give ks as a range or a list, such as range(2, 9).")
     points = as_points(X, metric)
     if (weights := as_weights(sample_weight, len(points))) is not None:
         if not weights.all():

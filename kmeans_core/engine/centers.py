@@ -109,7 +109,9 @@ def merge_cheapest(centroids: Floats, sizes: Floats, merges: int) -> None:
     for _ in range(merges):
         lowest, keep, drop = np.inf, 0, 0
         for a in range(k):
-            for b in range(a if sizes[a] >= 0 else 0):
+            if sizes[a] < 0:
+                continue
+            for b in range(a):
                 product, total = sizes[a] * sizes[b], sizes[a] + sizes[b] + 1e-300
                 if sizes[b] >= 0 and gaps[a, b] * product < lowest * total:
                     lowest, keep, drop = gaps[a, b] * product / total, b, a

@@ -246,8 +246,11 @@ def assigned_cost(X: Floats, centroids: Floats, labels: Ints, manhattan: bool) -
     """The summed cost of rows at their labelled centroid, or the nearest if the label is -1."""
     total = 0.0
     for row in range(len(X)):
+        if labels[row] >= 0:
+            total += pair_cost(X[row], centroids[labels[row]], manhattan)
+            continue
         lowest = np.inf
-        for cluster in range(max(labels[row], 0), labels[row] + 1 or len(centroids)):
+        for cluster in range(len(centroids)):
             lowest = min(lowest, pair_cost(X[row], centroids[cluster], manhattan))
         total += lowest
     return total

@@ -136,14 +136,20 @@ def lloyd(run: Run, stop: StopRule) -> Iterator[Phase]:
         yield "move"
         changed = run.assign()
         yield "assign"
-        reason = stop.after_move(run.iterations, shift, run.points)
-        if not changed:
-            run.iterations += reason is None  # The round that only confirms counts as one.
-            reason = "no_change"
-        elif reason == "small_move" and run.iterations < stop.max_iter and not run.members().all():
-            reason = None  # One more round refills the empty cluster.
+        reason = _why_stop(run, stop, shift, changed)
         pulse()
     run.stop_reason = reason
+
+
+def _why_stop(run: Run, stop: StopRule, shift: float, changed: int) -> StopReason | None:
+    early = stop.after_move(run.iterations, shift, run.points)
+    if not changed:
+        if early is None:
+            run.iterations += 1  # scikit-learn would need one more round to notice, and counts it.
+        return "no_change"
+    if early == "small_move" and run.iterations < stop.max_iter and not run.members().all():
+        return None  # One more round refills the empty cluster.
+    return early
 
 
 def settle(points: Points, start: Floats, stop: StopRule) -> Run:

@@ -1,7 +1,7 @@
 """`Points`: checked rows, their weights, and the distance that they are measured by."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,8 @@ from kmeans_core.limits import MAX_K, MAX_VALUE
 from kmeans_core.notices import InputError, listing
 
 Metric = Literal["euclidean", "manhattan", "cosine"]
+
+_Cost = TypeVar("_Cost", float, Floats)
 
 _CHUNK_CELLS = 40_000
 _MOST_CHUNKS = 16
@@ -80,6 +82,10 @@ class Points:
         """Centroids in the form that this distance needs."""
         return unit_rows(centroids) if self.metric == "cosine" else centroids
 
+    def as_cost(self, measured: _Cost) -> _Cost:
+        """What the kernels measure, as a part of the inertia."""
+        return measured / 2 if self.metric == "cosine" else measured
+
     def nearest(self, centroids: Floats) -> Nearest:
         n = len(self)
         out = np.empty(n, np.int32), np.empty(n), np.empty(n)
@@ -88,10 +94,8 @@ class Points:
             n,
             self.work(n, len(centroids)),
         )
-        found = Nearest(*out)
-        if self.metric == "cosine":
-            return Nearest(found.labels, found.cost / 2, found.next_cost / 2)
-        return found
+        labels, cost, next_cost = out
+        return Nearest(labels, self.as_cost(cost), self.as_cost(next_cost))
 
     def costs(self, targets: Floats) -> Floats:
         """(targets, rows): what each row would add to the inertia at each target."""
@@ -101,12 +105,12 @@ class Points:
             len(self),
             self.work(len(self), len(targets)),
         )
-        return table / 2 if self.metric == "cosine" else table
+        return self.as_cost(table)
 
     def terms(self, row: Floats, centroids: Floats) -> Floats:
         """(k, columns): what each column adds to one row's cost at each centroid."""
         gaps = np.abs(row - centroids)
-        return gaps if self.manhattan else gaps**2 / (2 if self.metric == "cosine" else 1)
+        return gaps if self.manhattan else self.as_cost(gaps**2)
 
     def distance(self, cost: Floats) -> Floats:
         """Costs as distances. Only the Euclidean cost is a square."""

@@ -10,19 +10,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.arrays import Floats
 from kmeans_core.engine import centers
 from kmeans_core.engine.lloyd import Fit, StopRule, settle
 from kmeans_core.engine.points import Points
 from kmeans_core.engine.sampling import coreset
 from kmeans_core.engine.starts import Start, draw, make_start, plus_plus
-from kmeans_core.lazy import cached_property
 
 _SAMPLE_ROWS = 12_000
 _SAMPLE_ROWS_PER_CLUSTER = 300
-_SMALL_TABLE = 1_000
+SMALL_TABLE = 1_000
 _REAL_GAIN = 1e-4  # a smaller gain is kept, but does not prolong the search
-LADDER_TOP = 40
 ROUGH = StopRule(tol=2e-3)  # enough to rank candidates; a winner is then settled finely
 
 
@@ -41,7 +39,7 @@ def _breathe(points: Points, fit: Fit, cost: Floats, rng: Generator) -> Floats:
     """A new start with as many centroids as `fit`, some of them in new places."""
     extra = min(max(2, int(fit.k * rng.uniform(0.5, 1.1))), len(points) - fit.k)
     crowd = np.vstack([fit.centroids, points.X[draw(points.weights * cost, extra, rng)]])
-    run = settle(points, crowd, StopRule(1 if len(points) <= _SMALL_TABLE else 3, None))
+    run = settle(points, crowd, StopRule(1 if len(points) <= SMALL_TABLE else 3, None))
     centroids, sizes = run.centroids, np.maximum(run.sizes(), 0)
     centers.merge_cheapest(centroids, sizes, extra)
     return points.placed(centroids[sizes >= 0])
@@ -65,7 +63,7 @@ def improve(
     return best
 
 
-def _search_rows(points: Points, k: int, rng: Generator) -> Points:
+def search_rows(points: Points, k: int, rng: Generator) -> Points:
     """The rows to search on: a weighted sample where that saves real time."""
     size = max(_SAMPLE_ROWS, _SAMPLE_ROWS_PER_CLUSTER * k)
     if len(points) < 2 * size:
@@ -74,7 +72,7 @@ def _search_rows(points: Points, k: int, rng: Generator) -> Points:
     return sample if sample.distinct(k) == k else points
 
 
-def _finish(points: Points, centroids: Floats, stop: StopRule) -> Fit:
+def finish(points: Points, centroids: Floats, stop: StopRule) -> Fit:
     """Settle the winner on all rows, more finely than the candidates were."""
     if stop.tol is not None:
         stop = replace(stop, tol=stop.tol / (1e4 if len(points) < 2 * _SAMPLE_ROWS else 10))
@@ -83,66 +81,6 @@ def _finish(points: Points, centroids: Floats, stop: StopRule) -> Fit:
 
 def best_fit(points: Points, k: int, start: Start | Floats, stop: StopRule, rng: Generator) -> Fit:
     """The best clustering that the search finds."""
-    sample = _search_rows(points, k, rng)
+    sample = search_rows(points, k, rng)
     centroids = make_start(sample, k, start, rng) if isinstance(start, str) else start
-    return _finish(points, improve(sample, centroids, stop, rng).centroids, stop)
-
-
-def largest_first(points: Points, centroids: Floats, labels: Ints) -> tuple[Floats, Ints]:
-    """The same clusters, numbered by falling size; equal sizes by their centroids' values."""
-    for _ in range(3):  # Tied rows go to the lowest number, which can change the sizes again.
-        sizes = np.bincount(labels, points.weights, len(centroids))
-        order = np.lexsort([*centroids.T[2::-1], -sizes])
-        if (order == np.arange(len(order))).all():
-            break
-        centroids = centroids[order]
-        labels = points.nearest(centroids).labels
-    return centroids, labels
-
-
-class Ladder:
-    """The best fit for each k, found when first asked for, with its largest cluster first.
-
-    Up to LADDER_TOP, each search starts from the fit below it plus one centroid, so inertia
-    never rises with k. A fit depends on the points, the seed and k alone, never on which other
-    fits were asked for.
-    """
-
-    def __init__(self, points: Points, seed: int) -> None:
-        self.points = points
-        self.seed = seed
-        self._fits: dict[int, Fit] = {}
-
-    def fit(self, k: int) -> Fit:
-        if k not in self._fits:
-            self.points.check_k(k)
-            rng = np.random.default_rng([self.seed, k])
-            if 1 < k <= LADDER_TOP:
-                fit = self._climb(self.fit(k - 1), rng)
-            else:
-                fit = best_fit(self.points, k, "k-means++", StopRule(), rng)
-            centroids, labels = largest_first(self.points, fit.centroids, fit.labels)
-            self._fits[k] = replace(fit, centroids=centroids, labels=labels)
-        return self._fits[k]
-
-    def no_worse_than(self, below: Fit, fit: Fit) -> Fit:
-        """`fit`, unless a fit with fewer clusters beats it; then that one, grown to its size."""
-        if fit.inertia <= below.inertia:
-            return fit
-        rng = np.random.default_rng([self.seed, fit.k])
-        return _finish(self.points, _grown(self.points, below, fit.k, rng), StopRule())
-
-    @cached_property
-    def _sample(self) -> Points:
-        return _search_rows(self.points, LADDER_TOP, np.random.default_rng([self.seed, 0]))
-
-    def _climb(self, below: Fit, rng: Generator) -> Fit:
-        start = _grown(self._sample, below, below.k + 1, rng)
-        stop = ROUGH if len(self._sample) > 2 * _SMALL_TABLE else StopRule()
-        found = improve(self._sample, start, stop, rng)
-        return self.no_worse_than(below, _finish(self.points, found.centroids, StopRule()))
-
-
-def _grown(points: Points, fit: Fit, k: int, rng: Generator) -> Floats:
-    cost = points.nearest(fit.centroids).cost
-    return np.vstack([fit.centroids, plus_plus(points, k - fit.k, rng, cost)])
+    return finish(points, improve(sample, centroids, stop, rng).centroids, stop)

@@ -42,9 +42,11 @@ def plus_plus_picks(
         pulse()
 
 
-def plus_plus(points: Points, k: int, rng: Generator, cost: Floats | None = None) -> Floats:
-    """k centroids by greedy k-means++."""
-    picks = plus_plus_picks(points, rng, 3 + int(log(k)), cost)
+def plus_plus(
+    points: Points, k: int, rng: Generator, cost: Floats | None = None, trials: int | None = None
+) -> Floats:
+    """k centroids by k-means++, which is greedy unless `trials` is 1."""
+    picks = plus_plus_picks(points, rng, trials or 3 + int(log(k)), cost)
     return points.X[[next(picks)[0] for _ in range(k)]]
 
 

@@ -87,7 +87,7 @@ class _Recorder:
             Step(
                 phase,
                 centroids.copy(),
-                inertia / 2 if points.metric == "cosine" else inertia,
+                points.as_cost(inertia),
                 iteration,
                 sizes + previous.sizes if previous else sizes,
                 changed,

@@ -16,7 +16,8 @@ def _phrase(trait: Trait, cluster: int, graded: bool) -> str:
         return trait.label
     lift = float(trait.lift[cluster])
     is_date = isinstance(trait.feature, NumberFeature) and trait.feature.is_date
-    word = ("late", "early")[lift < 0] if is_date else ("high", "low")[lift < 0]
+    above, below = ("late", "early") if is_date else ("high", "low")
+    word = below if lift < 0 else above
     if graded and abs(lift) == max(trait.lift * (1 if lift > 0 else -1)):
         word = {"late": "latest", "early": "earliest"}.get(word, f"{word}est")
     return f"{word} {trait.label}"
@@ -81,15 +82,15 @@ def sentence(profile: Profile, cluster: int) -> str:
     if rfm := _rfm_traits(profile):
         days, orders, money = (trait.show(trait.typical[cluster]) for trait in rfm.values())
         return (
-            f"Typically, the last purchase was {days} day{'s' * (days != '1')} ago, with "
-            f"{orders} order{'s' * (orders != '1')} and {money} spent in all."
+            f"Typically, the last purchase was {days} {'day' if days == '1' else 'days'} ago, with "
+            f"{orders} {'order' if orders == '1' else 'orders'} and {money} spent in all."
         )
     traits = profile.distinctive(cluster, _STANDS_OUT)[:3]
     opening = "" if traits else "No feature stands out. "
     text = listing(
         [_fact(trait, cluster) for trait in traits or profile.distinctive(cluster, 0)[:2]]
     )
-    return f"{opening}{text[:1].upper()}{text[1:]}{'.' * bool(text)}".strip()
+    return f"{opening}{text[0].upper()}{text[1:]}." if text else opening.strip()
 
 
 def _fact(trait: Trait, cluster: int) -> str:

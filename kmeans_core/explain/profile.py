@@ -60,7 +60,9 @@ class Profile:
 
         def strength(trait: Trait) -> float:
             lift = float(trait.lift[cluster])
-            return abs(lift) if trait.value is None else lift * (trait.means[cluster] > 0.5)
+            if trait.value is None:
+                return abs(lift)
+            return lift if trait.means[cluster] > 0.5 else 0.0  # A category must hold for most.
 
         best: dict[str, Trait] = {}
         for trait in sorted(self.traits, key=strength, reverse=True):

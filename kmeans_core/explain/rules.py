@@ -32,7 +32,7 @@ class Condition:
     def __str__(self) -> str:
         column = self.trait.feature.column
         if isinstance(self.trait.feature, CategoryFeature):
-            return f"{column} is {'not ' * (self.high < 1)}“{self.trait.value}”"
+            return f"{column} {'is not' if self.high < 1 else 'is'} “{self.trait.value}”"
         show = self.trait.show if self.trait.feature.is_date else partial(number, digits=12)
         limits = [("over", self.low), ("at most", self.high)]
         return f"{column} " + " but ".join(

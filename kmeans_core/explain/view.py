@@ -50,7 +50,7 @@ def make_view(prepared: Prepared, columns: Sequence[str] | None = None, axes: in
         "that look close may not be."
     )
     blank = [Axis("")] * (axes - len(chosen))
-    return View((*titles, *blank), np.zeros(width), basis, note * (len(set(chosen)) < width))
+    return View((*titles, *blank), np.zeros(width), basis, note if len(set(chosen)) < width else "")
 
 
 def principal_view(X: Floats, axes: int) -> View:

@@ -19,7 +19,9 @@ def _arguments(value: Recipe | ReadOptions, default: Recipe | ReadOptions) -> st
 
 
 def to_python(table: Table, recipe: Recipe, names: tuple[str, ...]) -> str:
-    imports = ["Filter"] * bool(recipe.filters) + ["Grouping", "Summary"] * bool(recipe.grouping)
+    imports = ["Filter"] if recipe.filters else []
+    if recipe.grouping:
+        imports += ["Grouping", "Summary"]
     if table.is_sample:
         reader, reading = "sample_table", f"sample_table({table.name!r})"
     else:

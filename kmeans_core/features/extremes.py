@@ -83,7 +83,9 @@ def _wild_fences(ordered: Floats, jump: float, groups_too: bool = False) -> Fenc
     middle = ordered[len(ordered) // 2]
     ends = np.concatenate([ordered[: most + 1], ordered[len(ordered) - most - 1 :]])
     far = np.sort(np.abs(ends - middle))[::-1][: most + 1]
-    for few in np.flatnonzero((far[:-1] > jump * far[1:]) & (far[1:] > 0))[::-1] + 1:
+    # `far` falls. A jump after its first `few` values makes those suspects; try the most first.
+    jumps = np.flatnonzero((far[:-1] > jump * far[1:]) & (far[1:] > 0)) + 1
+    for few in jumps[::-1]:
         # Mistakes are scattered, or repeat one value. A varied, tight bunch is a real group.
         spread = far[few // 4] / far[3 * few // 4]
         if groups_too or few <= 3 or spread > 1.5 or far[0] == far[few - 1]:

@@ -38,7 +38,7 @@ class NumberFeature:
     @property
     def title(self) -> str:
         """For an axis."""
-        return self.column + " (log scale)" * bool(self.log_scale)
+        return f"{self.column} (log scale)" if self.log_scale else self.column
 
     @property
     def kind(self) -> Kind:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from kmeans_core.features.survey import Column, survey
 from kmeans_core.features.values import amounts, as_date, levels
-from kmeans_core.notices import count, listing, number
+from kmeans_core.notices import count, listing, number, shortened
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
 
@@ -23,11 +23,10 @@ def column_overview(table: Table, names: Sequence[str]) -> pd.DataFrame:
         kind, bars, about = table.kinds[name], np.zeros(1, int), ""
         if kind == "text":
             counts = table.frame[name].iloc[::step].value_counts()
-            bars, about = (
-                counts.to_numpy()[:_BINS],
-                listing([text[:25] for text in counts.index[:3]], 3, "and"),
-            )
-            about += " …" * (len(counts) > 3)
+            bars = counts.to_numpy()[:_BINS]
+            about = listing([shortened(text, 25) for text in counts.index[:3]])
+            if len(counts) > 3:
+                about += " …"
         elif len(values := (everything := amounts(table, name))[~np.isnan(everything)]):
             low, high, show = values.min(), values.max(), as_date if kind == "date" else number
             places = (values[::step] / 2 - low / 2) / (high / 2 - low / 2 or 1)

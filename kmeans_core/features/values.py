@@ -36,7 +36,7 @@ def day_of(days: float | None) -> date | None:
 
 def day_number(day: date, at_end: bool) -> float:
     """Days since 1970 at the start of `day`, or at its last second."""
-    return day.toordinal() - _EPOCH_DAY + at_end * 86_399 / 86_400
+    return day.toordinal() - _EPOCH_DAY + (86_399 / 86_400 if at_end else 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +65,7 @@ class Levels:
 
 
 def keys_of(texts: "pd.Index[str]") -> "pd.Index[str]":
+    """Like `names.key`, but it lowers where that folds, since SQL must reach the same key."""
     keys = texts.str.lower().str.strip()
     spaced = not keys.str.isalnum().all() and keys.str.contains(r"\s").any()
     return keys.str.replace(r"\s+", " ", regex=True) if spaced else keys

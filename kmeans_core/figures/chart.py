@@ -27,7 +27,8 @@ def wrapped(text: str, width: int = 24, lines: int = 2) -> str:
     """Safe text on a few short lines."""
     # A name with underscores may break after one.
     parts = [line.replace("_ ", "_") for line in textwrap.wrap(text.replace("_", "_ "), width)]
-    return "<br>".join(map(safe, parts[:lines])) + "…" * (len(parts) > lines)
+    shown = "<br>".join(map(safe, parts[:lines]))
+    return f"{shown}…" if len(parts) > lines else shown
 
 
 def translucent(color: str, opacity: float) -> str:

@@ -116,16 +116,15 @@ def profile(story: Story) -> Chart:
     traits = story.facts.profile.leading(_MOST_FEATURES)
     lifts = np.array([[*trait.lift, 0] for trait in traits])
     texts = [[trait.show(value) for value in (*trait.typical, trait.overall)] for trait in traits]
-    labels = [trait.label + " (median)" * trait.uses_median for trait in traits]
+    labels = [f"{trait.label}, median" if trait.uses_median else trait.label for trait in traits]
     heads = [*_numbers(story.k), "All rows"]
     note = (
         "A column for each cluster, in the file's units; medians where a few large values would "
         "sway a mean. Orange lies above the whole table, and blue below it. "
     )
     note += " ".join(f"{title}." for title in story.titles[:8])
-    note += f" These are the top {len(traits)} of {len(everything):,}." * (
-        len(traits) < len(everything)
-    )
+    if len(traits) < len(everything):
+        note += f" These are the top {len(traits)} of {len(everything):,}."
     drawing = _heatmap(lifts, texts, labels, heads, colorscale=_DIVERGING, zmin=-1.5, zmax=1.5)
     return Chart("How each cluster differs from the whole table", drawing, note)
 

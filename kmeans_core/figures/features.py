@@ -35,7 +35,11 @@ def distance_shares(shares: Sequence[Share]) -> Chart:
             ("With your choices", [share.after for share in shown], ACCENT),
         )
     ]
-    note = f"The top {len(shown)} of {count(len(shares), 'feature')}." * (len(shown) < len(shares))
+    note = (
+        f"The top {len(shown)} of {count(len(shares), 'feature')}."
+        if len(shown) < len(shares)
+        else ""
+    )
     return Chart(title, bars([share.column for share in shown], series), note)
 
 

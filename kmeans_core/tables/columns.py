@@ -258,7 +258,7 @@ def stray_notice(name: str, kind: Kind, cells: list[str], row_numbers: Ints) -> 
         examples.append(f"{len(row_numbers) - len(cells):,} more")
     summary = (
         f"In “{name}”, {count(len(row_numbers), 'cell')} could not be read as a {kind} and "
-        f"count{'s' * (len(row_numbers) == 1)} as blank"
+        f"{'counts' if len(row_numbers) == 1 else 'count'} as blank"
     )
     text = f"{summary}: {listing(examples, len(examples))}."
     return Notice("strays", text, (name,), f"{summary}.")

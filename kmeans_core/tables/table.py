@@ -81,6 +81,10 @@ class Table:
         return {str(name): kind_of.get(t.kind, "text") for name, t in self.frame.dtypes.items()}
 
     @property
+    def title(self) -> str:
+        return f"{self.name} (sample)" if self.is_sample else self.name
+
+    @property
     def questions(self) -> tuple[Notice, ...]:
         """What the file leaves open. These columns stay text until the option is given."""
         return tuple(notice for notice in self.notices if notice.topic.startswith("ask_"))

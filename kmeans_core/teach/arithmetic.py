@@ -28,16 +28,24 @@ class Working:
     conclusion: str
 
 
+def figure(value: float, digits: int = 4) -> str:
+    """A short number exactly, as a book gives it; any other is rounded to `digits`."""
+    value = round(value, 9)
+    if (exact := number(value, 7)) == number(value, 12):
+        return exact
+    return number(value, digits)
+
+
 def _n(value: float) -> str:
-    return number(round(value, 9), 4 if abs(value) >= 10 else 3).replace("-", "−")
+    return figure(value, 4 if abs(value) >= 10 else 3).replace("-", "−")
 
 
 def _operand(value: float) -> str:
     return f"({_n(value)})" if round(value, 9) < 0 else _n(value)
 
 
-def _sum(parts: list[str], more: bool) -> str:
-    return " + ".join([*parts, *["…"] * more])
+def _sum(parts: list[str], more: bool = False) -> str:
+    return " + ".join([*parts, "…"] if more else parts)
 
 
 def nearest_of(costs: Floats) -> Ints:
@@ -53,7 +61,9 @@ def row_working(show: Show, centroids: Floats, line: int) -> Working:
     for cluster, centroid in enumerate(centroids):
         pairs, cost = [*zip(row[:_TERMS], centroid, strict=False)], costs[cluster]
         parts = _sum([*map(_n, terms[cluster, :_TERMS])], more)
-        if points.metric == "cosine":
+        if points.metric == "cosine" and not row.any():
+            text = f"a row of zeros has no direction, so it counts as {_n(cost)}"
+        elif points.metric == "cosine":
             products = _sum([f"{_operand(a)} × {_operand(b)}" for a, b in pairs], more)
             text = f"1 − ({products}) = {_n(cost)}"
         elif points.manhattan:
@@ -84,11 +94,9 @@ def centroid_working(show: Show, index: int, cluster: int) -> Working:
                 _middle(show, members, column)
                 for column in range(min(len(stage.prepared.encoder.numbers), 6))
             ]
-            middle = "median" if show.method.medians else "mean"
             who = listing(stage.names(members), _MEMBERS) if len(members) <= _MEMBERS else ""
-            conclusion = (
-                f"It is the {middle} of {count(len(members), 'row')}{': ' * bool(who)}{who}."
-            )
+            conclusion = f"It is the {show.middle} of {count(len(members), 'row')}"
+            conclusion += f": {who}." if who else "."
             if stage.points.metric == "cosine":
                 conclusion += " Rows are first scaled to length 1, and so is the result."
             return Working(title, tuple(lines), conclusion)
@@ -111,7 +119,7 @@ def _middle(show: Show, members: Ints, column: int) -> Line:
         text = f"the middle of {among} is {_n(middle)}"
     else:
         middle = values.mean()
-        total = f"({_sum([*map(_operand, values)], False)})" if few else _n(values.sum())
+        total = f"({_sum([*map(_operand, values)])})" if few else _n(values.sum())
         text = f"{total} ÷ {len(values):,} = {_n(middle)}"
     if not plain and show.stage.points.metric != "cosine":
         text += f" when scaled, which is {feature.show(float(feature.unscaled(np.array(middle))))}"

@@ -1,5 +1,6 @@
 """What each lesson finds, computed from what the learner chose."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,16 +8,17 @@ import numpy as np
 
 from kmeans_core.arrays import Floats, Ints
 from kmeans_core.choose.sweep import Study, Sweep
+from kmeans_core.engine.ladder import Ladder
 from kmeans_core.engine.lloyd import Fit, StopRule, settle
 from kmeans_core.engine.points import Metric, as_points
-from kmeans_core.engine.search import Ladder
-from kmeans_core.engine.starts import plus_plus_picks, random_rows
+from kmeans_core.engine.starts import plus_plus, random_rows
 from kmeans_core.explain.compare import Pinned, flows
 from kmeans_core.notices import count, number, percent
 from kmeans_core.teach import narration
 from kmeans_core.teach.run import Show
-from kmeans_core.teach.setup import Setup, parse_points
+from kmeans_core.teach.setup import Setup
 from kmeans_core.teach.shapes import generate
+from kmeans_core.teach.typed import parse_points
 
 Remedy = Literal["nothing", "remove", "raise_k", "medians"]
 HardShape = Literal["overlapping", "stretched", "rings"]
@@ -58,10 +60,11 @@ def _recovered(truth: Ints, labels: Ints) -> float:
 def how_it_works(show: Show | None) -> str:
     if not show or not show.steps:
         return "Place the centroids, and the answer will appear here."
-    moves = sum(step.phase == "move" for step in show.steps)
+    steps = show.steps[max(show.dragged, default=0) :]  # A drag can raise the inertia.
+    moves = sum(step.phase == "move" for step in steps)
     return (
         f"From this start, the centroids move {count(moves, 'time')}, and inertia falls from "
-        f"{number(show.steps[1].inertia)} to {number(show.final.inertia)}. Neither step can raise "
+        f"{number(steps[1].inertia)} to {number(show.final.inertia)}. Neither step can raise "
         f"it: a row only leaves for a nearer centroid, and the mean is the place with the least "
         f"squared distance to its rows. So the run must end. {narration.comparison(show)}"
     )
@@ -77,11 +80,10 @@ def starts_matter(groups: int, starts: int, seed: int) -> Starts:
     X, _ = generate("blobs", 50 * groups, groups, 0.32, 1)
     points, rng, best = as_points(X), np.random.default_rng(seed), _best(X, groups)
 
-    def plus_plus() -> Floats:
-        picks = plus_plus_picks(points, rng, trials=1)
-        return X[[next(picks)[0] for _ in range(groups)]]
-
-    ways = {"Random rows": lambda: random_rows(points, groups, rng), "k-means++": plus_plus}
+    ways: dict[str, Callable[[], Floats]] = {
+        "Random rows": lambda: random_rows(points, groups, rng),
+        "k-means++": lambda: plus_plus(points, groups, rng, trials=1),
+    }
     fits = {
         name: [settle(points, start(), StopRule(tol=None)).result()[0] for _ in range(starts)]
         for name, start in ways.items()

@@ -18,7 +18,7 @@ from kmeans_core.notices import count, number
 from kmeans_core.progress import pulse
 from kmeans_core.teach import narration
 from kmeans_core.teach.arithmetic import Working, centroid_working, row_working
-from kmeans_core.teach.run import Show
+from kmeans_core.teach.run import Pick, Show
 from kmeans_core.teach.setup import Setup
 from kmeans_core.teach.stage import Stage
 
@@ -177,20 +177,21 @@ def _step_frames(show: Show, regions: _Regions | None) -> Iterator[Frame]:
         pulse()
 
 
+def _pick_frame(show: Show, pick: Pick) -> Frame:
+    # Even chances are drawn at the usual size, not all at the largest.
+    top = max(float(pick.chance.max()), 5 / len(show.stage.points))
+    return Frame(
+        f"k-means++: {len(pick.centroids)} of {show.k} picked",
+        narration.pick_sentence(show, pick),
+        **_placed(show.stage, pick.centroids),
+        chance=_packed(np.rint(255 * pick.chance / top), "u1"),
+        top_chance=top,
+    )
+
+
 def film(show: Show, start_at: int = 0) -> Movie:
     stage, drawing = show.stage, show.setup.source == "drawn"
-    frames = [
-        Frame(
-            f"k-means++: {i} of {show.k} picked",
-            narration.pick_sentence(show, pick),
-            **_placed(stage, pick.centroids),
-            chance=_packed(np.rint(255 * pick.chance / top), "u1"),
-            top_chance=top,
-        )
-        for i, pick in enumerate(show.picks)
-        # Even chances are drawn at the usual size, not all at the largest.
-        for top in [max(float(pick.chance.max()), 5 / len(stage.points))]
-    ]
+    frames = [_pick_frame(show, pick) for pick in show.picks]
     outer = stage.places
     if not show.steps:
         so_far = np.array(show.setup.placed, dtype=np.float64).reshape(-1, stage.points.X.shape[1])

@@ -64,9 +64,12 @@ def step_sentence(show: Show, index: int) -> str:
         )
     else:
         text = "Every row is already with its nearest centroid."
-    if len(empty := np.flatnonzero(step.sizes == 0) + 1):
-        text += f" Centroid {listing(empty)} got no rows."
-    return text
+    return text + _empty_clusters(step)
+
+
+def _empty_clusters(step: Step) -> str:
+    empty = np.flatnonzero(step.sizes == 0) + 1
+    return f" Centroid {listing(empty)} got no rows." if len(empty) else ""
 
 
 def _start(show: Show, index: int) -> str:
@@ -87,11 +90,12 @@ def _start(show: Show, index: int) -> str:
 
 def _move(show: Show, step: Step, before: Step) -> str:
     moved = int((np.abs(step.centroids - before.centroids) > 1e-12).any(axis=1).sum())
-    middle = "median" if show.method.medians else "mean"
     who = "Each centroid" if moved == show.k else f"{moved} of the {show.k} centroids"
     if moved == 1 < show.k:
         who = f"Centroid {np.abs(step.centroids - before.centroids).sum(axis=1).argmax() + 1}"
-    text = f"{who} moved to the {middle} of {'its' if moved in (1, show.k) else 'their'} rows."
+    text = f"{who} moved to the {show.middle} of {'its' if moved in (1, show.k) else 'their'} rows."
+    if not moved:
+        text = f"Each centroid is already at the {show.middle} of its rows."
     if step.visited is None and len(step.changed):
         text += (
             f" An empty cluster was given the farthest row, {_name(show, int(step.changed[0]))}."
@@ -120,13 +124,15 @@ def _visit(show: Show, step: Step, before: Step) -> str:
             else f"{first} to {last} stay where they are."
         )
     stayed = len(step.visited) - 1
-    text = f"{count(stayed, 'row')} stay{'s' * (stayed == 1)} put. " * (stayed > 0)
+    text = f"{count(stayed, 'row stays', 'rows stay')} put. " if stayed else ""
     return f"{text}{last} is nearest to centroid {step.joined[0] + 1}, and joins it."
 
 
 def stop_sentence(show: Show) -> str:
     if show.stop_reason == "no_change":
-        return "Stopped: no row changed cluster."
+        return "Stopped: no row changed cluster." + (
+            _empty_clusters(show.final) if show.method.update == "row" else ""
+        )
     if show.stop_reason == "small_move":
         return "Stopped: the centroids have all but stopped moving."
     return f"Stopped: the limit of {count(show.method.stop.max_iter, 'iteration')} was reached."

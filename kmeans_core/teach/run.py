@@ -42,6 +42,10 @@ class Show:
         return self.steps[-1]
 
     @property
+    def middle(self) -> str:
+        return "median" if self.method.medians else "mean"
+
+    @property
     def best_inertia(self) -> float:
         return min(self.stage.study.fit(self.k).inertia, self.final.inertia)
 

@@ -1,11 +1,8 @@
 """`Setup`: everything that decides a run in the player, small enough to travel in a link."""
 
 import base64
-import re
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from typing import Annotated, Literal, Self
 
 import msgspec
@@ -17,7 +14,6 @@ from kmeans_core.engine.starts import Start
 from kmeans_core.engine.trace import Update
 from kmeans_core.notices import InputError
 from kmeans_core.recipe import Recipe
-from kmeans_core.tables.numbers import plain_number
 from kmeans_core.tables.samples import SAMPLES
 from kmeans_core.teach.shapes import Shape
 
@@ -29,6 +25,7 @@ MOST_DRAGS = 20
 MOST_SEED = 999_999
 
 _LINK_BYTES = 100_000
+_BAD_LINK = "This link is cut off, or asks for more than the player allows. Ask for it again."
 _Seed = Annotated[int, Meta(ge=0, le=MOST_SEED)]
 Place = Annotated[
     tuple[Annotated[float, Meta(ge=-1e90, le=1e90)], ...], Meta(min_length=1, max_length=200)
@@ -104,53 +101,3 @@ def first_setup(source: Source) -> Setup:
         return Setup(source)
     points = ((1, 1), (2, 1), (1, 3), (4, 3), (5, 4), (6, 6), (7, 5), (7, 7))
     return Setup(source, points=points, names=tuple("ABCDEFGH"), k=2)
-
-
-_BAD_LINK = "This link is cut off, or asks for more than the player allows. Ask for it again."
-
-
-def parse_points(text: str, most: int = MOST_POINTS) -> tuple[tuple[Place, ...], tuple[str, ...]]:
-    """Points as a textbook writes them: `A (2, 10)`, `2 10` or `2,5; 10`, and their names.
-
-    Each line is a point, and so is each pair of brackets. One line of bare numbers is that many
-    points in one column.
-    """
-    entries = [
-        e.strip(" ,;\t") for e in re.split(r"\n|(?<=[)\]])", text) if e.strip(" ,;.\t\r)]{}")
-    ]
-    points: list[Place] = []
-    names = []
-    for entry in entries:
-        name, values = re.fullmatch(r"(?s)([^\W\d]\w*)?[\s:=,;]*(.*)", entry).groups("")  # type: ignore[union-attr]
-        values = values.strip("()[]{} \t\r")
-        # Commas are decimal marks where something else is there to separate the numbers.
-        gaps = (
-            r"\s*[;\t]\s*"
-            if re.search("[;\t]", values)
-            else r"\s*,\s+|\s+"
-            if " " in values
-            else ","
-        )
-        numbers = [plain_number(part) for part in re.split(gaps, values)]
-        if not points and not any(map(str.isdigit, values)) and len(entries) > 1:
-            continue  # a header
-        if None in numbers:
-            raise InputError(
-                f"“{entry[:40]}” is not a point. Write one on each line, like A (2, 10)."
-            )
-        points.append(tuple(value for value in numbers if value is not None))
-        names.append(name[:30])
-    if len(points) == 1 and not names[0] and not re.search(r"[(\[]", text) and len(points[0]) > 2:
-        points, names = [(value,) for value in points[0]], [""] * len(points[0])
-    if not 0 < len(points) <= most:
-        raise InputError(f"Type from 1 to {most} points, one on each line, like A (2, 10).")
-    if len(sizes := {*map(len, points)}) > 1 or max(sizes) > 10:
-        raise InputError("Each point needs the same number of values, and 10 at most.")
-    return tuple(points), tuple(names) if any(names) else ()
-
-
-def write_points(points: Sequence[Sequence[float]], names: Sequence[str] = ()) -> str:
-    lines = [f"({', '.join(f'{value:.10g}' for value in point)})" for point in points]
-    return "  ".join(
-        f"{name} {line}".strip() for name, line in zip_longest(names, lines, fillvalue="")
-    )

@@ -79,7 +79,10 @@ class Stage:
         if drawn_row is not None:
             return tuple(self.prepared.X[self.drawn[drawn_row]].tolist())
         place = self.view.basis @ np.array([x, y])
-        return tuple((place if self.is_scaled else place.round(2)).tolist())
+        if not self.is_scaled:  # Round numbers, to work with by hand.
+            span = float(np.ptp(self.places, axis=0).max()) or 1.0
+            place = place.round(2 - min(int(np.floor(np.log10(span))), 0))
+        return tuple(place.tolist())
 
     def typed_centroids(self, typed: Sequence[Place]) -> tuple[Place, ...]:
         """Centroids in the file's units, scaled."""

@@ -22,7 +22,7 @@ from kmeans_core.figures import clusters, maps
 from kmeans_core.figures.chart import Chart, wrapped
 from kmeans_core.lazy import cached_property
 from kmeans_core.limits import check_texts
-from kmeans_core.notices import InputError, Notice, count, percent
+from kmeans_core.notices import InputError, Notice, count, percent, shortened
 from kmeans_core.progress import Progress, watched_by
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.read import as_table
@@ -78,7 +78,7 @@ class Corpus:
         left_out = len(self.texts) - len(self.prepared.shaping)
         why = "empty" if self.by == "meaning" else "empty, or no telling word shared with another"
         text = f"With no topic ({why}): {count(left_out, 'text')}. The export keeps them in place."
-        return [Notice("left_out", text)] * (left_out > 0)
+        return [Notice("left_out", text)] if left_out else []
 
     def search(self, query: str) -> Ints:
         """The rows with a topic whose text holds `query`."""
@@ -86,8 +86,7 @@ class Corpus:
         return np.flatnonzero(found.fill_null(False).to_numpy() & self.prepared.encoded.included)
 
     def snippet(self, row: int, most: int = _SNIPPET) -> str:
-        text = " ".join(self.texts[row][: 2 * most].split())
-        return text[:most] + "…" * (len(text) > most)
+        return shortened(" ".join(self.texts[row][: 2 * most].split()), most)
 
     def topics(self, k: int | None) -> "Topics":
         analysis = conclude(self.prepared, self.study, replace(self._recipe, k=k))
@@ -195,15 +194,13 @@ class Topics:
             "words": "Their words (TF-IDF, reduced by SVD)",
             "meaning": f"Their meaning ({meaning.MODEL})",
         }
+        examples = (self.frame(self.typical(topic, 3))[["Text"]] for topic in range(self.k))
         contents = Contents(
             self.headline,
             self.cards,
             [()] * self.k,
             [clusters.sizes(self.analysis), self.map(with_texts=include_rows)],
-            [
-                self.frame(self.typical(topic, 3))[["Text"]]
-                for topic in range(self.k * include_rows)
-            ],
+            [*examples] if include_rows else [],
             [
                 ("File", corpus.table.name),
                 ("Column", corpus.column),

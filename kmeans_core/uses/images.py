@@ -10,9 +10,10 @@ from PIL import Image
 
 from kmeans_core.arrays import Floats, Ints, Mask
 from kmeans_core.choose.sweep import Study, Sweep
+from kmeans_core.engine.ladder import largest_first
 from kmeans_core.engine.lloyd import StopRule
 from kmeans_core.engine.points import Points
-from kmeans_core.engine.search import best_fit, largest_first
+from kmeans_core.engine.search import best_fit
 from kmeans_core.engine.starts import random_rows
 from kmeans_core.engine.trace import Method, Trace, record
 from kmeans_core.export.delimited import to_csv

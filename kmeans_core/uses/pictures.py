@@ -37,6 +37,8 @@ def sample_picture() -> bytes:
 
 def peek(source: PictureSource) -> Image.Image:
     """The picture with its size checked, but not yet decoded."""
+    if not isinstance(source, str | os.PathLike | bytes | Image.Image):
+        raise InputError("Give a path, bytes or a Pillow image. For an array, use Image.fromarray.")
     try:
         if isinstance(source, Image.Image):
             image = source

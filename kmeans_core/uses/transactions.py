@@ -16,6 +16,7 @@ from kmeans_core.tables.table import Table
 
 _TOTAL_WORDS = ("sales", "revenue", "amount", "total", "value", "spend", "spent", "paid", "umsatz")
 _NOT_REVENUE = {"tax", "vat", "discount", "shipping", "freight", "fee", "tip", "cost", "refund"}
+_PRICE_WORDS = {"price", "preis", "unit"}
 _ORDER_WORDS = {"order", "invoice", "transaction", "receipt", "basket", "orderid", "invoiceno"}
 
 
@@ -77,13 +78,27 @@ def columns_of(grouping: Grouping | None) -> LogColumns | None:
     return LogColumns(grouping.key, grouping.date, money.column, money.times, order, carry)
 
 
+def _first(names: Iterable[str], *hints: Iterable[str]) -> str | None:
+    """The first name that has a word of the best hint."""
+    names = [*names]
+    return next((n for hint in hints for n in names if {*hint} & {*words(n)}), None)
+
+
+def _guess_money(numbers: list[str]) -> tuple[str | None, str | None]:
+    """A line's total; or else its quantity and its price. A quantity alone is no money."""
+    quantity = _first(numbers, {"quantity", "qty", "units", "menge"})
+    others = [name for name in numbers if name != quantity]
+    money = [name for name in others if not _NOT_REVENUE & {*words(name)}]
+    prices = [n for n in money if _PRICE_WORDS & {*words(n)} and "total" not in words(n)]
+    if total := _first((n for n in money if n not in prices), *({word} for word in _TOTAL_WORDS)):
+        return total, None
+    if prices:
+        return (quantity, prices[0]) if quantity else (prices[0], None)
+    return _first(others, {"total"}) or next(reversed(money), None), None
+
+
 def guess_columns(table: Table) -> LogColumns:
     about = survey(table)
-
-    def first(names: Iterable[str], *hints: Iterable[str]) -> str | None:
-        """The first name that has a word of the best hint."""
-        names = [*names]
-        return next((n for hint in hints for n in names if {*hint} & {*words(n)}), None)
 
     undecided = [name for q in table.questions if q.topic == "ask_date_order" for name in q.columns]
     dates = [name for name, kind in table.kinds.items() if kind == "date" or name in undecided]
@@ -96,26 +111,18 @@ def guess_columns(table: Table) -> LogColumns:
     ids = [name for name in about if about[name].role == "id"]
     keys = ids + [name for name in about if name not in (*ids, *dates, *numbers)]
 
-    order = first(keys, _ORDER_WORDS)
+    order = _first(keys, _ORDER_WORDS)
     repeating = (name for name in ids if about[name].repeats and name != order)
     # Of "Customer name" and "Customer segment", the one that tells customers apart.
     varied = sorted(
         keys + numbers,
         key=lambda name: (name not in ids, -table.frame[name].iloc[:20_000].nunique()),
     )
-    customer = first(varied, CUSTOMER_WORDS) or next(repeating, None)
-    numbers = [name for name in numbers if name != customer and not _NOT_REVENUE & {*words(name)}]
-    quantity, price = (
-        first(numbers, {"quantity", "qty", "units", "menge"}),
-        first(numbers, {"price", "preis"}),
-    )
-    total = first(
-        (name for name in numbers if name != quantity), *({word} for word in _TOTAL_WORDS)
-    )
-    if total or not (quantity and price):
-        quantity, price = total or price or next(reversed(numbers), None), None
-    date = first(dates, _ORDER_WORDS | {"purchase"}) or next(iter(dates), None)
-    return LogColumns(customer, date, quantity, price, order)
+    customer = _first(varied, CUSTOMER_WORDS) or next(repeating, None)
+    numbers = [name for name in numbers if name != customer]
+    amount, price = _guess_money(numbers)
+    date = _first(dates, _ORDER_WORDS | {"purchase"}) or next(iter(dates), None)
+    return LogColumns(customer, date, amount, price, order)
 
 
 def rfm(

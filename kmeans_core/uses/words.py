@@ -16,7 +16,6 @@ from kmeans_core.progress import pulse, report
 _COMPONENTS = 40  # More add mostly noise, which short texts suffer from.
 _MOST_WORDS = 100_000
 _KEYWORDS = 10
-# Python's \w leaves out the vowel signs of Indian scripts, Arabic and Hebrew.
 _MARKUP = re.compile(r"&#?\w+;|</?[a-zA-Z][^<>]{0,200}>|https?://\S+")
 # Left over from contractions, or missing from scikit-learn's list.
 _ALSO_COMMON = {
@@ -33,6 +32,7 @@ _ALSO_COMMON = {
     "using",
     "said",
 }
+# Python's \w leaves out the vowel signs of Indian scripts, Arabic and Hebrew.
 _WORD = re.compile(
     r"[^\W\d_][\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0980-\u0dff]+"
 )
@@ -79,14 +79,17 @@ def _stop_lists() -> list[frozenset[str]]:
 def _common_words(texts: Sequence[str]) -> frozenset[str]:
     """The stop words of each language that a fair share of the texts are written in."""
     lists, votes = _stop_lists(), Counter[int]()
+    seen: list[set[str]] = [set() for _ in lists]  # the words of the texts that voted for each
     sample = texts[:: 1 + len(texts) // 300]
     for text in sample:
         found = set(_WORD.findall(text[:1_000].lower()))
         hits = [len(found & stop_list) for stop_list in lists]
         if max(hits):
             votes[hits.index(max(hits))] += 1
-    chosen = [lists[i] for i, times in votes.items() if times >= 0.15 * votes.total()]
-    return frozenset().union(*chosen)
+            seen[hits.index(max(hits))] |= found
+    common = [i for i, times in votes.items() if times >= 0.15 * votes.total()]
+    # One word proves nothing: "car" is a stop word in French.
+    return frozenset().union(*(lists[i] for i in common if i == 0 or len(seen[i] & lists[i]) > 2))
 
 
 def count_words(texts: Sequence[str]) -> Words:
@@ -106,7 +109,7 @@ def count_words(texts: Sequence[str]) -> Words:
     counter = TfidfVectorizer(
         analyzer=telling_words,
         sublinear_tf=True,
-        min_df=1 + many,
+        min_df=2 if many else 1,
         max_features=_MOST_WORDS,
         max_df=max(1, int((0.5 if many else 0.8) * sum(map(bool, texts)))),
     )

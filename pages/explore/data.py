@@ -72,9 +72,7 @@ if workspace.draft:
 else:
     table, source = workspace.table(), workspace.source
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.subheader(
-            plain(f"{table.name}{' (a sample)' * table.is_sample}: {size_of(table)}"), anchor=False
-        )
+        st.subheader(plain(f"{table.title}: {size_of(table)}"), anchor=False)
         st.page_link(
             "pages/explore/clusters.py",
             label="**See its clusters**",

@@ -7,7 +7,7 @@ import streamlit as st
 from kmeans_core.export.dialects import ALL
 from kmeans_core.export.excel import excel_obstacle
 from kmeans_core.export.file_names import csv_name, file_stem
-from kmeans_core.notices import InputError, count
+from kmeans_core.notices import InputError, count, shortened
 from pages.shared.text import plain
 from pages.shared.widgets import (
     download,
@@ -100,7 +100,7 @@ with (sql := st.expander("SQL, to assign rows inside your database", key="sql", 
                 "The table needs the features as typed columns: numbers as numbers, dates as dates."
             )
             download("SQL", lambda: query, f"{stem} clusters.sql")
-            st.code(query[:SQL_SHOWN] + "\n…" * (len(query) > SQL_SHOWN), "sql", height=260)
+            st.code(shortened(query, SQL_SHOWN), "sql", height=260)
 with (python := st.expander("Python, to reproduce this analysis", key="python", on_change="rerun")):
     if python.open:
         download("Script", analysis.to_python, "reproduce.py")

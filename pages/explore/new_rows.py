@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
+from kmeans_core.assignment import Assignment
 from kmeans_core.export.file_names import csv_name
 from kmeans_core.features.category import CategoryFeature
 from kmeans_core.features.values import day_of
 from kmeans_core.figures import clusters as figures
-from kmeans_core.model import Assignment, Model
+from kmeans_core.model import Model
 from kmeans_core.notices import InputError, count, listing
 from kmeans_core.tables.table import ReadOptions
 from pages.shared.reading import ask_questions, reading_options
@@ -59,14 +60,14 @@ def offer_restore(model: Model, source: Upload | str, reading: ReadOptions) -> N
         st.switch_page("pages/explore/clusters.py")
 
 
-def show_assignment(result: Assignment) -> None:
+def show_assignment(model: Model, result: Assignment) -> None:
     name = result.rows.source.name
     st.subheader(plain(f"{name}: {count(result.placed, 'row')} assigned"), anchor=False)
     download(
         "CSV with clusters", result.to_csv, csv_name(result.rows.source, "clusters"), type="primary"
     )
     show_notices(result.notices)
-    show_chart(figures.shift(result.model.titles, result.model.shares, result.shares))
+    show_chart(figures.shift(model.titles, model.shares, result.shares))
     st.dataframe(result.labelled.preview(50), hide_index=True, height=284)
 
 
@@ -81,7 +82,7 @@ def assign_file(model: Model, upload: Upload) -> None:
         )
         if state.saved and same:
             offer_restore(model, upload, state.reading)
-        show_assignment(result)
+        show_assignment(model, result)
     except InputError as error:
         st.error(plain(f"{upload.name}: {error}"))
     with st.expander("Not read correctly?"):

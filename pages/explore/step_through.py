@@ -80,7 +80,7 @@ if desk.take_kept() and not workspace.refusal:
 st.title("Step through", anchor=False)
 table = workspace.table()
 sources = {
-    "table": f"{table.name}{' (sample)' * table.is_sample}",
+    "table": table.title,
     "generated": "Generated points",
     "typed": "Typed points",
     "drawn": "Drawn points",

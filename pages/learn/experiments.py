@@ -25,6 +25,7 @@ class Lesson:
     question: str
     task: str
     run: Callable[[], str]  # draws the experiment, and returns the answer
+    folded: bool = False  # The answer is known before the first step, so it waits to be opened.
 
 
 class LessonDesk(Desk):
@@ -142,6 +143,7 @@ LESSONS = (
         "Guess where each point will go, then press Next. Click a point to check the sums by "
         "hand, or drag a centroid somewhere worse.",
         _by_hand,
+        folded=True,
     ),
     Lesson(
         "The start matters",

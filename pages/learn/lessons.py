@@ -33,7 +33,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 lead(lesson.question)
 st.markdown(f"**Try it.** {lesson.task}")
 answer = lesson.run()
-st.info(f"**What happened.** {plain(answer)}")
+place = st.expander("Show the answer") if lesson.folded else st.container()
+place.info(f"**What happened.** {plain(answer)}")
 
 with st.container(horizontal=True):
     if number != numbers[-1]:

@@ -84,11 +84,11 @@ def _summarize(workspace: Workspace, place: DeltaGenerator) -> None:
         rows += ", filtered"
     lines = [
         ":gray[Your table]",
-        f"**{plain(table.name)}**{' (sample)' * table.is_sample}",
+        f"**{plain(table.title)}**",
         plain(rows),
         f"Features: {plain(listing(features, 3) or 'none')}",
         f"Scaling: {SCALINGS[recipe.scaling].lower()}",
-        f"k: {k or 'automatic'}{' (suggested)' * bool(k and not recipe.k)}",
+        f"k: {k} (suggested)" if k and not recipe.k else f"k: {k or 'automatic'}",
     ]
     place.markdown("  \n".join(lines))
 

@@ -129,7 +129,7 @@ def show_segments(workspace: Workspace) -> None:
     columns = columns_of(workspace.recipe.grouping)
     assert columns
     lead(
-        f"{count(len(table), 'line')} in {table.name}{' (a sample)' * table.is_sample} come from "
+        f"{count(len(table), 'line')} in {table.title} come from "
         f"{count(len(workspace.rows().table), 'customer')}, who fall into {analysis.k} segments."
     )
     st.caption(

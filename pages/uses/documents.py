@@ -217,9 +217,7 @@ topics = state.result(state.topics)
 analysis, sweep = topics.analysis, topics.analysis.sweep
 if state.working.files:
     sample_button.button("Back to the sample", on_click=state.take, args=([],))
-lead(
-    f"{topics.corpus.table.name}{' (a sample)' * topics.corpus.table.is_sample}: {topics.headline}"
-)
+lead(f"{topics.corpus.table.title}: {topics.headline}")
 show_settings(topics)
 k_picker(sweep, topics.k, lambda k: state.change(k=k))
 if topics.k == sweep.best_k > MANY_TOPICS:

@@ -69,6 +69,7 @@ def test_the_workbook_has_values_as_values_and_text_as_text(typed):
     assert list(book["Profiles"].values)[1][2:] == pytest.approx(typed.means["share"].tolist())
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 @pytest.mark.parametrize("engine", ["openpyxl", "calamine"])
 def test_a_large_workbook_comes_back_whole_in_other_readers(engine, monkeypatch):
     monkeypatch.setattr(sheet_xml, "_SLICE_CELLS", 1)
@@ -81,6 +82,7 @@ def test_a_large_workbook_comes_back_whole_in_other_readers(engine, monkeypatch)
     assert again["flagged"].dtype == bool
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 def test_signs_that_xml_cannot_hold_come_back_from_the_workbook():
     notes = ["bell\x07", "_x0041_", " a\rb ", "plain"]
     book = analyze(pd.DataFrame({"n": [1, 2, 8, 9.5], "note": notes})).to_excel()

@@ -4,7 +4,7 @@ import pytest
 from made_up import csv, everything, people
 
 from kmeans_core import analyze, sample_table
-from kmeans_core.engine import search
+from kmeans_core.engine import ladder
 
 EXPLORE = [
     f"explore/{name}"
@@ -17,7 +17,7 @@ PAGES = [*EXPLORE, "learn/lessons", "uses/customers", "uses/documents", "uses/im
 def test_any_page_works_first_on_a_sample_and_links_on(visit, page):
     visitor = visit(page)
     assert not visitor.errors
-    assert "**Customers** (sample)" in visitor.text
+    assert "**Customers (sample)**" in visitor.text
     assert "Next: " in visitor.app.get("page_link")[-1].proto.label
 
 
@@ -95,7 +95,7 @@ def test_a_name_stays_with_its_group_and_with_no_other(visit):
 
 def test_coming_back_to_a_page_or_to_a_swept_k_fits_nothing_again(visit, monkeypatch):
     visitor = visit("explore/choose_k")
-    monkeypatch.setattr(search.Ladder, "_climb", None)
+    monkeypatch.setattr(ladder.Ladder, "_climb", None)
     visitor.set("Number of clusters (k)", 8).go("explore/export").go("explore/clusters")
     assert "fall into 8 clusters" in visitor.text
 

@@ -439,10 +439,10 @@ def test_a_far_cell_counts_only_if_it_holds_something_even_with_no_size_declared
     assert read_table(saved(book)).frame.shape == (2, 2)
 
     book.active["XFD900000"] = "note"
-    with zipfile.ZipFile(io.BytesIO(saved(book))) as source:
-        with zipfile.ZipFile(out := io.BytesIO(), "w") as target:
-            for name in source.namelist():
-                target.writestr(name, re.sub(rb"<dimension[^>]*>", b"", source.read(name)))
+    source = zipfile.ZipFile(io.BytesIO(saved(book)))
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as target:
+        for name in source.namelist():
+            target.writestr(name, re.sub(rb"<dimension[^>]*>", b"", source.read(name)))
     with pytest.raises(InputError, match="stray cell"):
         read_table(out.getvalue())
 

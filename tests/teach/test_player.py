@@ -1,4 +1,5 @@
 import base64
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +10,10 @@ from kmeans_core import InputError, Recipe
 from kmeans_core.teach import lessons, stage
 from kmeans_core.teach.movie import NO_CLUSTER, film, working
 from kmeans_core.teach.run import perform
-from kmeans_core.teach.setup import Setup, parse_points, write_points
+from kmeans_core.teach.setup import Setup
 from kmeans_core.teach.shapes import SHAPES
-from kmeans_core.teach.worksheet import worksheet
+from kmeans_core.teach.typed import parse_points, write_points
+from kmeans_core.teach.worksheet import parts, worksheet
 
 LINE = Setup("typed", points=((0,), (1,), (10,), (11,)), start="hand", placed=((0,), (1,)))
 BLOBS = Setup("generated")
@@ -181,3 +183,42 @@ def test_each_lessons_answer_follows_what_the_learner_did():
         "“No clear clusters” on the left, and “Separate groups”"
         in lessons.from_nothing(5, 1).answer
     )
+
+
+def test_a_comma_is_never_guessed_to_be_a_decimal_mark():
+    assert parse_points("A (2 ,10)")[0] == ((2, 10),)
+    with pytest.raises(InputError, match="could be a decimal mark"):
+        parse_points("2, 4,10, 12")
+
+
+def test_the_worksheet_gives_the_points_as_they_were_typed_and_the_stop_rule():
+    points = ((100.21,), (100.24,), (100.31,), (100.34,))
+    show = show_of(replace(LINE, points=points, placed=points[:2], stop="max_iter", iterations=2))
+    assert [line[1] for line in parts(show)[0].lines] == ["100.21", "100.24", "100.31", "100.34"]
+    assert b"Stop after 2 iterations" in worksheet(show, answers=False)
+
+
+def test_a_macqueen_worksheet_does_not_show_where_points_change_cluster():
+    sheet = worksheet(show_of(replace(LINE, update="row")), answers=False).decode()
+    passes = sheet.split("<h3>Pass ")[1:]
+    assert len(passes) > 1
+    assert all(f"<td>{name}</td>" in table for table in passes for name in "ABCD")
+
+
+def test_a_click_among_small_values_keeps_its_digits():
+    small = stage.own_stage(Setup("typed", points=((0.001, 0.001), (0.004, 0.004))))
+    assert small.at(0.0015001, 0.001, None) == (0.0015, 0.001)
+
+
+def test_runs_with_nothing_to_move_or_an_empty_cluster_say_so():
+    settled = film(show_of(replace(LINE, placed=((0.5,), (10.5,)))))
+    assert settled.frames[2].sentence.startswith("Each centroid is already at the mean")
+    lonely = film(show_of(replace(LINE, placed=((0,), (50,)), update="row")))
+    assert "Centroid 2 got no rows" in lonely.ending
+
+
+def test_the_first_lesson_counts_from_the_last_drag():
+    start = show_of(replace(lessons.DOZEN, placed=((2, 2), (8, 2), (5, 7))))
+    answer = lessons.how_it_works(show_of(start.dragging(2, 1, (4, 7))))
+    before, after = map(float, re.search(r"from ([\d.]+) to ([\d.]+)\. ", answer).groups())
+    assert before > after

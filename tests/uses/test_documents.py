@@ -98,3 +98,12 @@ def test_by_meaning_links_texts_that_share_no_word(monkeypatch, tmp_path):
         meaning.is_downloaded()
     monkeypatch.setenv(meaning.FOLDER_VARIABLE, files[1].removesuffix("tokenizer.json"))
     assert cluster_documents(given, 2, by="meaning").labels.equals(labels)
+
+
+def test_one_word_does_not_make_texts_french():
+    cars = [f"car {word}" for word in ("insurance", "wash", "rental", "repair")]
+    apples = [f"apple {word}" for word in ("pie", "juice", "tree", "cake")]
+    assert {words[0] for words in cluster_documents(cars + apples, 2).keywords.values()} == {
+        "car",
+        "apple",
+    }

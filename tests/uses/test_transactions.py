@@ -85,3 +85,19 @@ def test_tax_is_not_revenue_and_a_segment_is_not_a_customer():
 def test_customers_are_told_apart_as_they_were_written(ids):
     log = pd.DataFrame({"who": ids, "day": pd.Timestamp("2026-01-01"), "paid": 5})
     assert len(rfm(log, customer="who", date="day", amount="paid")) == log["who"].count()
+
+
+@pytest.mark.parametrize(
+    ("last", "amount", "price"),
+    [
+        ("total incl tax", "total incl tax", None),
+        ("total price", "total price", None),
+        ("sales price", "quantity", "sales price"),
+        ("unit value", "quantity", "unit value"),
+        ("shipping", None, None),
+    ],
+)
+def test_a_quantity_alone_is_never_the_money(last, amount, price):
+    lines = (f"C{i % 4},2026-01-{i + 1:02},{i % 3 + 1},{i}.5\n" for i in range(12))
+    guess = guess_columns(read_table(f"customer,date,quantity,{last}\n{''.join(lines)}".encode()))
+    assert (guess.amount, guess.price) == (amount, price)

@@ -15,11 +15,10 @@ from kmeans_core.teach.setup import (
     MOST_GENERATED,
     MOST_ITERATIONS,
     MOST_SEED,
-    parse_points,
-    write_points,
 )
 from kmeans_core.teach.shapes import FIXED_GROUPS, SHAPES
 from kmeans_core.teach.stage import Stage
+from kmeans_core.teach.typed import parse_points, write_points
 from pages.shared.player.desk import Desk
 from pages.shared.widgets import choice, control, download
 
@@ -196,6 +195,6 @@ def worksheets(show: Show | None) -> None:
 
 def share_link() -> None:
     with st.popover("Link for a class", icon=":material/link:"):
-        st.caption("This link, which is also in the address bar, opens exactly what you see.")
+        st.caption("This link, which is also in the address bar, opens this set-up from its start.")
         query = urlencode(st.query_params.to_dict())
         st.code(f"{st.context.url or ''}?{query}", language=None)

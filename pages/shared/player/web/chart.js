@@ -110,13 +110,11 @@ export class Chart {
     this.clip(pen);
 
     const { labels } = movie.frames[step];
-    for (
-      let i = 0;
-      options.lines && i < labels.length;
-      i += Math.ceil(labels.length / LINES_UP_TO)
-    ) {
-      if (labels[i] !== NO_CLUSTER)
-        stroke([row(i), centroids[labels[i]]], `${movie.colors[labels[i]]}70`, 1);
+    if (options.lines) {
+      for (let i = 0; i < labels.length; i += Math.ceil(labels.length / LINES_UP_TO)) {
+        if (labels[i] !== NO_CLUSTER)
+          stroke([row(i), centroids[labels[i]]], `${movie.colors[labels[i]]}70`, 1);
+      }
     }
     for (const [i, centroid] of options.trails ? centroids.entries() : []) {
       const past = movie.frames

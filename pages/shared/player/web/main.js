@@ -26,9 +26,12 @@ class Player {
       play: () => (this.timer ? this.pause() : this.play()),
       restart: () => this.send({ kind: "restart" }),
       keep: () => this.send({ kind: "keep" }),
-      "zoom-in": () => this.zoomed(this.chart.view.zoomBy(1.6)),
-      "zoom-out": () => this.zoomed(this.chart.view.zoomBy(1 / 1.6)),
-      "zoom-reset": () => this.zoomed(this.chart.view.reset()),
+      "zoom-in": () => this.zoomBy(1.6),
+      "zoom-out": () => this.zoomBy(1 / 1.6),
+      "zoom-reset": () => {
+        this.chart.view.reset();
+        this.zoomed();
+      },
     };
     for (const [name, action] of Object.entries(clicks)) this.part(name).onclick = action;
     for (const name of ["regions", "lines", "trails"])
@@ -156,6 +159,11 @@ class Player {
         kind,
         index: this.selected?.kind === kind ? (this.selected.index + 1) % count : 0,
       });
+  }
+
+  zoomBy(factor) {
+    this.chart.view.zoomBy(factor);
+    this.zoomed();
   }
 
   zoomed() {
