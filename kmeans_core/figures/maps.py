@@ -14,7 +14,7 @@ from kmeans_core.explain.story import Story
 from kmeans_core.explain.view import View
 from kmeans_core.features.number import NumberFeature
 from kmeans_core.figures.chart import Chart, axis, figure, safe, translucent, wrapped
-from kmeans_core.notices import count, number
+from kmeans_core.notices import count, number, numbered
 from kmeans_core.palette import color, marker
 
 _DRAWN = 3_000
@@ -142,7 +142,9 @@ def cluster_map(
             "<br>".join([f"<b>Row {n}</b>", *row])
             for n, *row in zip(cells.index, *columns, strict=True)
         ]
-    traces = point_traces(places, labels, story.titles, hover)
+    # Names take a pass over every feature, so they are worked out only if they will show.
+    titles = story.titles if legend else numbered([""] * story.k)
+    traces = point_traces(places, labels, titles, hover)
     if marked is not None:
         x, y = view.project(prepared.X[marked[:_DRAWN]]).T
         ring = {"symbol": "circle-open", "size": 13, "color": "#e4002b", "line": {"width": 2}}

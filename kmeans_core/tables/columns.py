@@ -27,6 +27,7 @@ from kmeans_core.tables.table import DateOrder, Decimal, Kind, ReadOptions
 _SAMPLE = 300
 _MOSTLY = 0.75  # of a column's cells must be numbers, or dates, for the rest to be strays
 _DATE_WORDS = {"date", "datum", "fecha", "dt", "dob"}
+_PLAIN_CELLS = re.compile(r"(?:-?[0-9]+(?:\.[0-9]+)?(?:\0|$))+")
 _Choice = TypeVar("_Choice")
 
 
@@ -37,6 +38,7 @@ class _Column:
     kind: Kind = "text"
     forced: bool = False  # the kind was asked for
     sample: list[str] = field(default_factory=list)
+    is_plain: bool = False  # The sample has only numbers such as -12.5, so shortcuts apply.
     decimal: Decimal | None = None  # what this column alone shows
     open_number: str | None = None  # a cell such as 1,234, if the column leaves its meaning open
     dates: Dates | None = None
@@ -108,6 +110,7 @@ def _judge(name: str, cells: pa.ChunkedArray, options: ReadOptions, usual: ReadO
     spread = filled.take(np.linspace(0, len(filled) - 1, min(len(filled), _SAMPLE), dtype=int))
     stripped = ((cell or "").strip(SPACES) for cell in spread.to_pylist())
     column = _Column(name, cells, sample=[cell for cell in stripped if not is_blank(cell)])
+    column.is_plain = bool(_PLAIN_CELLS.fullmatch("\0".join(column.sample)))
     forced = options.type_of(name) or usual.type_of(name)
     column.kind, column.forced = forced or _kind(column), forced is not None
     if column.kind == "date":
@@ -122,7 +125,7 @@ def _judge(name: str, cells: pa.ChunkedArray, options: ReadOptions, usual: ReadO
 def _kind(column: _Column) -> Kind:
     sample, is_id = column.sample, names_an_id(column.name)
     needed = max(_MOSTLY * len(sample), 1) if len(sample) > 4 else max(len(sample) / 2 + 0.5, 1)
-    numbers = [cell for cell in sample if looks_numeric(cell)]
+    numbers = sample if column.is_plain else [cell for cell in sample if looks_numeric(cell)]
     if len(numbers) < needed:
         return "date" if sum(map(looks_like_date, sample)) >= needed else "text"
     named = not is_id and {*words(column.name)[-1:], *words(column.name)[:1]} & _DATE_WORDS
@@ -152,7 +155,10 @@ def _would_lose_digits(column: _Column) -> bool:
 
 
 def _find_decimal(column: _Column) -> None:
-    votes = decimal_votes(column.sample)
+    if column.is_plain and any(decimal_votes([cell])["."] for cell in column.sample if "." in cell):
+        column.decimal = "."
+        return
+    votes = decimal_votes([] if column.is_plain else column.sample)
     texts = map(bytes_of, column.cells.chunks)
     if votes["."] == votes[","] and any(b"." in text or b"," in text for text in texts):
         # The sample does not tell, so look at every cell with a mark.

@@ -181,7 +181,10 @@ def _aligned_to_tabs(data: bytes, lines: list[str]) -> bytes:
 
 def _parse(data: bytes, separator: str) -> Grid:
     head = io.StringIO(data[:_SAMPLE_BYTES].decode(errors="ignore"), newline="")
-    widths = Counter(map(len, islice(filter(None, csv.reader(head, delimiter=separator)), 200)))
+    lengths = [*map(len, islice(filter(None, csv.reader(head, delimiter=separator)), 200))]
+    if len(data) > _SAMPLE_BYTES and len(lengths) > 1:
+        lengths.pop()  # It may have been cut short.
+    widths = Counter(lengths)
     width = widths.most_common(1)[0][0]
     line_count = max(data.count(b"\n"), data.count(b"\r", 0, _SAMPLE_BYTES) and data.count(b"\r"))
     check_shape(line_count - 1, max(widths))

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from kmeans_core.explain.view import make_view
 from kmeans_core.figures import choosing, maps
 from pages.shared.choosing import k_picker, show_curves, show_verdict
 from pages.shared.widgets import heading, next_page, show_chart, show_notices
@@ -32,7 +31,7 @@ with right:
         workspace.about(
             analysis,
             "small map",
-            lambda: maps.cluster_map(analysis, make_view(workspace.prepared()), legend=False),
+            lambda: maps.cluster_map(analysis, workspace.view(), legend=False),
         )
     )
 show_notices(sweep.notices)

@@ -8,9 +8,9 @@ from kmeans_core.export.dialects import ALL
 from kmeans_core.export.excel import excel_obstacle
 from kmeans_core.export.file_names import csv_name, file_stem
 from kmeans_core.notices import InputError, count, shortened
+from pages.shared.downloads import download
 from pages.shared.text import plain
 from pages.shared.widgets import (
-    download,
     heading,
     lead,
     next_page,

@@ -12,12 +12,12 @@ from kmeans_core.figures import clusters as figures
 from kmeans_core.model import Model
 from kmeans_core.notices import InputError, count, listing
 from kmeans_core.tables.table import ReadOptions
+from pages.shared.downloads import download
 from pages.shared.reading import ask_questions, reading_options
 from pages.shared.state import Memo, visitor_state
 from pages.shared.text import plain
 from pages.shared.uploads import TABLE_HELP, Upload, uploader
 from pages.shared.widgets import (
-    download,
     heading,
     lead,
     next_page,

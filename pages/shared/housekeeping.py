@@ -1,4 +1,4 @@
-"""When memory is given back. Left alone, Streamlit keeps tables too long, and downloads not enough.
+"""Giving memory back. Left alone, Streamlit would keep several things that hold whole tables.
 
 Some of this needs its private attributes. If a later Streamlit renames those, the app still
 works, and a test in tests/browser fails.
@@ -13,7 +13,6 @@ from typing import Any
 
 import streamlit as st
 from streamlit import runtime
-from streamlit.runtime import media_file_manager
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -72,26 +71,12 @@ def _close_abandoned(server: Any, patience: float) -> None:
             server._get_async_objs().eventloop.call_soon_threadsafe(close, session_id)
 
 
-def _keep_downloads_for(seconds: float) -> None:
-    """It drops a built file after any two clicks by anyone, perhaps before it has been fetched."""
-    kind: Any = media_file_manager.MediaFileMetadata
-    mark_for_delete = kind.mark_for_delete
-
-    def mark_when_old(file: Any) -> None:
-        if monotonic() - vars(file).setdefault("unused_since", monotonic()) > seconds:
-            mark_for_delete(file)
-
-    kind.mark_for_delete = mark_when_old
-
-
 @cache
 def _start_rounds() -> None:
     # A session can be closed only while Streamlit still knows it, so act at half its time.
     patience = st.get_option("server.disconnectedSessionTTL") / 2
     server = runtime.get_instance()
     allocator.keep_heaps_small()
-    with suppress(AttributeError):
-        _keep_downloads_for(patience / 2)
 
     def rounds() -> None:
         while True:

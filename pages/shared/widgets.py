@@ -117,11 +117,6 @@ def page_of(items: Sequence[_Value], size: int, key: str) -> Sequence[_Value]:
     return items[(page - 1) * size : page * size]
 
 
-def download(label: str, build: Callable[[], bytes | str], name: str, **options: Any) -> None:
-    """The file is built only when it is asked for, and the page stays as it is."""
-    st.download_button(label, build, name, on_click="ignore", icon=":material/download:", **options)
-
-
 def next_page(path: str, label: str) -> None:
     st.divider()
     st.page_link(f"pages/{path}.py", label=f"**Next: {label}**", icon=":material/arrow_forward:")

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis
     from kmeans_core.choose.sweep import Study, Sweep
     from kmeans_core.explain.compare import Pinned
+    from kmeans_core.explain.view import View
     from kmeans_core.model import Model
 
 _Value = TypeVar("_Value")
@@ -218,6 +219,13 @@ class Workspace:
         names = analysis.named({number: name}).given_names
         self.choices = self.choices.named(analysis.clustering.fingerprint, names)
 
+    def view(self, columns: tuple[str, ...] | None = None, axes: int = 2) -> "View":
+        from kmeans_core.explain.view import make_view
+
+        return self.remembered(
+            ("view", columns, axes), lambda: make_view(self.prepared(), columns, axes)
+        )
+
     def large_memo(self) -> Memo:
         """A memo for one large result, dropped along with the features that it came from."""
         return self._current().large
@@ -229,7 +237,7 @@ class Workspace:
     def about(self, analysis: "Analysis", needs: Hashable, compute: Callable[[], _Value]) -> _Value:
         """The same, for one that depends on the clusters and their names too."""
         return self.remembered(
-            (analysis.recipe.k, analysis.recipe.centroids, analysis.names, needs), compute
+            (analysis.recipe.k, analysis.recipe.centroids, analysis.given_names, needs), compute
         )
 
     def _rows_needs(self) -> Hashable:

@@ -17,6 +17,7 @@ from kmeans_core.tables.table import ReadOptions, Table
 from kmeans_core.uses.transactions import LogColumns, columns_of, guess_columns
 from pages.shared.cards import show_cards
 from pages.shared.choosing import k_picker
+from pages.shared.downloads import download
 from pages.shared.reading import ask_questions, reading_options
 from pages.shared.state import visitor_state
 from pages.shared.text import plain
@@ -24,7 +25,6 @@ from pages.shared.uploads import TABLE_HELP, Upload, uploader
 from pages.shared.widgets import (
     ask_for_file_again,
     control,
-    download,
     lead,
     next_page,
     show_chart,

@@ -16,6 +16,7 @@ from kmeans_core.uses.documents import By, Corpus, Topics
 from pages.shared.attempt import Attempt, Request
 from pages.shared.cards import show_cards
 from pages.shared.choosing import k_picker, show_curves, show_verdict
+from pages.shared.downloads import download
 from pages.shared.reading import reading_options
 from pages.shared.state import Memo, visitor_state
 from pages.shared.text import plain
@@ -23,7 +24,6 @@ from pages.shared.uploads import Upload, uploader
 from pages.shared.widgets import (
     choice,
     control,
-    download,
     lead,
     next_page,
     pick_one,

@@ -12,11 +12,11 @@ from kmeans_core.uses.images import Pixels, Segments
 from kmeans_core.uses.pictures import SAMPLE_CREDIT, Picture, open_picture, peek, sample_picture
 from pages.shared.attempt import Attempt, Request
 from pages.shared.choosing import show_curves, show_verdict
+from pages.shared.downloads import download
 from pages.shared.state import Memo, visitor_state
 from pages.shared.uploads import uploader
 from pages.shared.widgets import (
     control,
-    download,
     lead,
     next_page,
     show_chart,

@@ -67,7 +67,9 @@ def test_a_slow_download_outlasts_other_visitors_clicks(open_tab):
     file = slow.page.wait_for_function("window.file").json_value()
     for page in ("Features", "Data", "Features"):
         other.go(page)
-    assert b"cluster_name" in slow.context.request.get(file).body()
+    answer = slow.context.request.get(file)
+    assert b"cluster_name" in answer.body()
+    assert "content-encoding" not in answer.headers
 
 
 def test_a_new_servers_first_visitor_can_come_by_a_deep_link(open_tab):

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from kmeans_core.analysis import Analysis
-from kmeans_core.explain.view import make_view
 from kmeans_core.figures.maps import cluster_map
 from pages.shared.widgets import show_chart
 from pages.shared.workspace import Workspace
@@ -30,6 +29,6 @@ def show_map(workspace: Workspace, analysis: Analysis) -> None:
             workspace.about(
                 analysis,
                 ("map", shown, axes),
-                lambda: cluster_map(analysis, make_view(prepared, shown, axes), legend=False),
+                lambda: cluster_map(analysis, workspace.view(shown, axes), legend=False),
             )
         )

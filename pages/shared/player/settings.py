@@ -19,8 +19,9 @@ from kmeans_core.teach.setup import (
 from kmeans_core.teach.shapes import FIXED_GROUPS, SHAPES
 from kmeans_core.teach.stage import Stage
 from kmeans_core.teach.typed import parse_points, write_points
+from pages.shared.downloads import download
 from pages.shared.player.desk import Desk
-from pages.shared.widgets import choice, control, download
+from pages.shared.widgets import choice, control
 
 _STARTS = {
     "random": "Random rows",
