@@ -28,6 +28,7 @@ class Tally:
         self.times: list[
             tuple[float, float]
         ] = []  # when a page was asked for, and how long it took
+        self.downloads = 0
         self.errors: list[str] = []
         self.large = (0.0, 0.0)  # from the large upload to its clusters
 
@@ -65,6 +66,15 @@ async def visitor(
             tally.errors.append(f"visitor {number} did not see just their own columns on {title}")
         if await page.get_by_test_id("stAlertContentError").count():
             tally.errors.append(f"visitor {number} saw an error on {title}")
+        if title == "Export":
+            async with page.expect_download() as started:
+                await page.get_by_test_id("stDownloadButton").first.get_by_role("button").click()
+            file = await started.value
+            tally.downloads += 1
+            if await file.failure() or not (await file.path()).read_bytes().startswith(
+                b"visitor%d " % number
+            ):
+                tally.errors.append(f"visitor {number} did not get their own CSV")
         await asyncio.sleep(rng.uniform(15, 45))
         title = rng.choice([each for each in PAGES if each != title])
     await context.close()
@@ -87,7 +97,11 @@ async def lesson(address: str, folder: str, minutes: float, server: psutil.Proce
         watcher.cancel()
     asked, took = np.array(tally.times).T
     during = took[(asked + took > tally.large[0]) & (asked < tally.large[1])]
-    print(f"{len(took)} page views, {len(tally.errors)} errors", *tally.errors[:5], sep="\n")
+    print(
+        f"{len(took)} page views, {tally.downloads} downloads, {len(tally.errors)} errors",
+        *tally.errors[:5],
+        sep="\n",
+    )
     print(f"Median {seconds(np.median(took))}, 95% within {seconds(np.percentile(took, 95))}")
     print(
         f"The million rows took {seconds(tally.large[1] - tally.large[0])}; meanwhile "

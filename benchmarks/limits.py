@@ -32,7 +32,7 @@ def repeated(frame: pd.DataFrame, rows: int) -> bytes:
 
 
 def long_file(extra: int) -> bytes:
-    data = repeated(business_table(200_000), 8_500_000)
+    data = repeated(business_table(200_000), 9_900_000)
     return data[: data.rindex(b"\n", 0, limits.MAX_BYTES) + 1] + b"\n" * 100 * extra
 
 

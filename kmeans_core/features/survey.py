@@ -168,7 +168,11 @@ def _text_role(name: str, sample: "pd.Series[str]", distinct: int) -> tuple[Role
     if _POSTAL & {*words(name)}:
         return "text", "a postal code or phone number"
     coded = head.str.fullmatch(r"\S*[0-9]\S*").mean() > 0.9
-    if names_an_id(name) or (coded and distinct > min(MOST_CATEGORIES, 0.9 * len(sample))):
+    # "Member" over yes and no, or "User" over a few kinds of user, names no ID.
+    few_kinds = distinct <= min(_FEW, len(sample) / 4) and not coded and "id" not in words(name)
+    if (names_an_id(name) and not few_kinds) or (
+        coded and distinct > min(MOST_CATEGORIES, 0.9 * len(sample))
+    ):
         return "id", "an ID"
     if head.str.len().mean() > 45:
         return "text", "free text"

@@ -56,7 +56,7 @@ class ImagesState(Attempt[Settings]):
 def one_segment(pixels: Pixels, preview: Segments) -> None:
     names = numbered(preview.hex_codes)
     segment = st.selectbox("Segment", range(len(names)), format_func=names.__getitem__, width=200)
-    st.image(preview.mask(segment), output_format="PNG")
+    st.image(preview.mask(segment), output_format="PNG", alt=f"Segment {segment + 1} alone")
     download(
         "This segment",
         lambda: (full := pixels.painted(preview.centroids)).to_png(full.mask(segment)),
@@ -74,7 +74,11 @@ def step_by_step(pixels: Pixels, preview: Segments) -> None:
         "Plain k-means, from the colors of random pixels. Inertia is at "
         f"{percent(steps[move].inertia / (steps[0].inertia or 1))} of where it began."
     )
-    st.image(pixels.small.painted(steps[move].centroids).image, output_format="PNG")
+    st.image(
+        pixels.small.painted(steps[move].centroids).image,
+        output_format="PNG",
+        alt=f"The picture after {count(move, 'move')}",
+    )
 
 
 def color_space(pixels: Pixels, preview: Segments) -> None:
@@ -145,8 +149,15 @@ left.image(
     "Original" if file else SAMPLE_CREDIT,
     width="stretch",
     output_format="PNG",
+    alt="The original picture",
 )
-right.image(preview.image, count(k, "color"), width="stretch", output_format="PNG")
+right.image(
+    preview.image,
+    count(k, "color"),
+    width="stretch",
+    output_format="PNG",
+    alt="The picture redrawn",
+)
 with st.container(horizontal=True):
     download(
         "Picture at full size",

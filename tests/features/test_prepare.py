@@ -5,7 +5,16 @@ from made_up import csv, people
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
-from kmeans_core import Filter, Grouping, InputError, Recipe, Summary, analyze, read_table
+from kmeans_core import (
+    Filter,
+    Grouping,
+    InputError,
+    Recipe,
+    Summary,
+    analyze,
+    read_table,
+    sample_table,
+)
 from kmeans_core.features.prepared import prepare
 from kmeans_core.features.survey import repeating_id, survey
 from kmeans_core.tables.read import as_table
@@ -240,3 +249,7 @@ def test_one_row_per_key_equals_a_pandas_group_by_and_goes_back_on_the_lines():
     assert (result.labels.groupby(lines["customer id"]).nunique() == 1).all()
     assert len(read_table(result.to_csv(grouped=True))) == 40
     assert result.model.predict(lines).equals(result.labels)
+
+
+def test_a_yes_or_no_column_called_member_is_a_category_and_no_id():
+    assert survey(sample_table("Customers"))["member"].role == "category"
