@@ -6,7 +6,10 @@ import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
+import numpy as np
+import pyarrow as pa
 from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
 
 from kmeans_core.limits import MAX_SHEET_CELLS, check_bytes, check_shape
@@ -47,10 +50,16 @@ def read_workbook(data: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions,
         if isinstance(error, Exception) or type(error).__name__ == "PanicException":
             raise InputError(_UNREADABLE) from error
         raise
+    return _grid(rows), replace(options, sheet=sheet.name), names
+
+
+def _grid(rows: Sequence[Sequence[object]]) -> Grid:
+    """A note far under the table puts a million empty rows between, so those are not looked at."""
+    filled = np.array([row.count("") < len(row) for row in rows], bool)
     cells = cells_from_rows(
-        [[cell if type(cell) is str else _text(cell) for cell in row] for row in rows]
+        [[c if type(c) is str else _text(c) for c in row] for row in compress(rows, filled)]
     )
-    return Grid(cells), replace(options, sheet=sheet.name), names
+    return Grid(cells if filled.all() else cells.take(pa.array(filled.cumsum() - 1, mask=~filled)))
 
 
 def _check_unpacked_size(data: bytes) -> None:
