@@ -41,6 +41,8 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 def listing(items: "Sequence[object] | Ints", most: int = 4, last: str = "and") -> str:
     """`a, b and c`, or `a, b, c, d and 7 more`."""
+    if len(items) == most + 1:
+        most += 1  # "And 1 more" would be no shorter.
     words = [str(item) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")

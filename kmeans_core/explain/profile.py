@@ -36,6 +36,13 @@ class Trait:
     def uses_median(self) -> bool:
         return self.typical is not self.means
 
+    @property
+    def measure(self) -> str:
+        """What `typical` holds."""
+        if self.value is not None:
+            return "share"
+        return "median" if self.uses_median else "average"
+
     def show(self, value: float) -> str:
         return (
             self.feature.show(value) if isinstance(self.feature, NumberFeature) else percent(value)

@@ -15,6 +15,7 @@ from kmeans_core.explain.profile import Profile, profile
 from kmeans_core.explain.rules import Rule, rules
 from kmeans_core.explain.trust import cautions
 from kmeans_core.features.number import NumberFeature
+from kmeans_core.features.overview import not_chosen
 from kmeans_core.lazy import cached_property
 from kmeans_core.notices import Notice, count, listing, numbered, percent
 from kmeans_core.recipe import METRICS, SCALINGS
@@ -108,10 +109,15 @@ class Story:
         verdict = self.clustering.study.sweep.verdict
         if verdict.k == self.k and self.clustering.is_best_found:
             return f"{verdict.title}. {verdict.meaning}"
-        shaky = int((self.clustering.stability < UNSTABLE).sum())
+        shaky = np.flatnonzero(self.clustering.stability < UNSTABLE) + 1
+        outcome = "they all come back"
+        if len(shaky) == 1:
+            outcome = f"cluster {shaky[0]} breaks up"
+        elif len(shaky):
+            outcome = f"clusters {listing(shaky, 6)} break up"
         return (
             f"These clusters are your own choice; we suggest {verdict.k}. When the rows are "
-            f"resampled, {f'{shaky} of the {self.k} break up' if shaky else 'they all come back'}."
+            f"resampled, {outcome}."
         )
 
     def stability_of(self, cluster: int) -> str:
@@ -169,6 +175,8 @@ class Story:
             yield "One row per", recipe.grouping.key
         yield "Rows clustered", f"{self.clustering.sizes.sum():,} of {len(prepared.table):,}"
         yield "Features", listing(recipe.columns or (), 60)
+        if unused := not_chosen(prepared.columns, recipe.columns or ()):
+            yield "Not used", listing([*unused], 60)
         if recipe.weights:
             yield "Weights", listing([f"{name}: {w:g}" for name, w in recipe.weights.items()], 60)
         if recipe.filters:

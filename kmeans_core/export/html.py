@@ -13,8 +13,8 @@ from kmeans_core.notices import number, percent
 
 def _drawing(chart: Chart) -> markupsafe.Markup:
     """Plotly escapes the figure's JSON for use inside a script."""
-    figure = chart.figure.update_layout(template="plotly_white", width=700, font={"size": 12})
-    config = {"displayModeBar": False}
+    figure = chart.figure.update_layout(template="plotly_white", font={"size": 12})
+    config = {"displayModeBar": False, "responsive": True}
     return markupsafe.Markup(figure.to_html(config=config, full_html=False, include_plotlyjs=False))
 
 

@@ -11,6 +11,7 @@ from kmeans_core.explain.profile import FEW_ROWS
 from kmeans_core.explain.rows import rows_frame, typical_rows
 from kmeans_core.explain.rules import Rule
 from kmeans_core.explain.story import Card, Story
+from kmeans_core.explain.terms import TERMS
 from kmeans_core.explain.view import make_view
 from kmeans_core.export.html import render
 from kmeans_core.figures import choosing, clusters, maps
@@ -43,6 +44,7 @@ def write_report(title: str, story: Story, contents: Contents) -> bytes:
         story=story,
         contents=contents,
         sweep=sweep,
+        terms=TERMS,
         method_charts=method_charts,
     )
 

@@ -116,7 +116,9 @@ def profile(story: Story) -> Chart:
     traits = story.facts.profile.leading(_MOST_FEATURES)
     lifts = np.array([[*trait.lift, 0] for trait in traits])
     texts = [[trait.show(value) for value in (*trait.typical, trait.overall)] for trait in traits]
-    labels = [f"{trait.label}, median" if trait.uses_median else trait.label for trait in traits]
+    labels = [trait.label for trait in traits]
+    if any(trait.uses_median for trait in traits):
+        labels = [f"{trait.label}, {trait.measure}" for trait in traits]
     heads = [*_numbers(story.k), "All rows"]
     note = (
         "A column for each cluster, in the file's units; medians where a few large values would "

@@ -70,6 +70,7 @@ def _unpacked(data: bytes, about: Any) -> pa.Table:
     check_bytes(sum(part.total_uncompressed_size for part in texts), unpacked=True)
     coded = {part.path_in_schema for part in texts if part.has_dictionary_page}
     cells = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=[*coded]).read()
+    cells.validate(full=True)  # Damaged text would otherwise fail far from here.
     chunks = (c for column in cells.columns for c in column.chunks)
     sizes = (
         pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices), min_count=0).as_py()

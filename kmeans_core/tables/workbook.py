@@ -19,8 +19,9 @@ from kmeans_core.tables.numbers import looks_numeric
 from kmeans_core.tables.table import ReadOptions
 
 _UNREADABLE = (
-    "This file cannot be opened as a workbook: it is damaged, has a password, or is another "
-    "kind of file. Open it in a spreadsheet and save it again, without a password."
+    "This file cannot be opened as a workbook: it is damaged, has a password, is another kind of "
+    "file, or has a stray cell very far from the table. Open it in a spreadsheet and save it "
+    "again, without a password."
 )
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^>]*>\s*<(?:\w+:)?(?:v|is|f)\b')
@@ -42,6 +43,7 @@ def read_workbook(data: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions,
         sheet = max(sheets, key=lambda s: _promise(s.to_python(nrows=100), s.height))
         last_row, last_column = sheet.end or (0, 0)
         check_shape(last_row, last_column + 1)
+        _check_corner(last_row + 1, last_column + 1)
         rows = sheet.to_python(skip_empty_area=False) if sheet.end else []
     except InputError:
         raise
@@ -81,12 +83,15 @@ def _check_extent(archive: zipfile.ZipFile, sheet: str) -> None:
     for cell in _FILLED_CELL.finditer(archive.read(sheet)):
         letters.add(cell[1])
         row = max(row, int(cell[2]))
-    last = max(letters, key=_column_number, default=b"A")
-    if _column_number(last) * row > MAX_SHEET_CELLS:
+    _check_corner(row, max(map(_column_number, letters), default=1))
+
+
+def _check_corner(row: int, column: int) -> None:
+    if row * column > MAX_SHEET_CELLS:
         raise InputError(
-            f"A sheet of this workbook reaches column {last.decode()} and row {row:,}, and the "
-            f"limit is {MAX_SHEET_CELLS:,} cells. Delete any stray cell far from the table, or "
-            "save the table as CSV."
+            f"A sheet of this workbook reaches row {row:,} and column {column:,}, and the limit "
+            f"is {MAX_SHEET_CELLS:,} cells. Delete any stray cell far from the table, or save "
+            "the table as CSV."
         )
 
 

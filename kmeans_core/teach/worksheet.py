@@ -8,7 +8,7 @@ from kmeans_core.arrays import Floats
 from kmeans_core.notices import count
 from kmeans_core.recipe import METRICS
 from kmeans_core.teach import narration
-from kmeans_core.teach.arithmetic import figure, nearest_of
+from kmeans_core.teach.arithmetic import figure, nearest_of, row_working
 from kmeans_core.teach.run import Show
 
 MOST_ROWS, MOST_COLUMNS, MOST_CLUSTERS = 30, 4, 6
@@ -25,6 +25,16 @@ class Part:
     remark: str = ""
 
 
+@dataclass(frozen=True)
+class Plot:
+    """Places are counted in squares from the lower left corner."""
+
+    across: list[str]  # the value at each line of the grid
+    up: list[str]
+    points: list[tuple[str, list[float]]]
+    centroids: list[list[float]]
+
+
 def fits_on_paper(show: Show) -> bool:
     rows, columns = show.stage.points.X.shape
     small = rows <= MOST_ROWS and columns <= MOST_COLUMNS and show.k <= MOST_CLUSTERS
@@ -39,18 +49,21 @@ def parts(show: Show) -> list[Part]:
     def listed(labels: list[str], values: Floats) -> list[list[str]]:
         return [[label, *map(figure, line)] for label, line in zip(labels, values, strict=True)]
 
-    found = [Part("The points", ["Point", *features], listed(names, points.X), 1 + len(features))]
+    given_points = listed(names, points.X)
+    found = [Part("The points", ["Point", *features], given_points, 1 + len(features))]
     for index, step in enumerate(show.steps):
         title, remark = narration.heading(show, index), narration.step_sentence(show, index)
         if step.phase == "assign":
-            costs, labels = points.costs(step.centroids).T, step.labels
-            lines = listed(names, points.distance(costs))
-            for line, label, cost in zip(lines, labels, costs, strict=True):
-                line.append(f"{label + 1} (tie)" if len(nearest_of(cost)) > 1 else str(label + 1))
-            heads = ["Point", *(f"Distance to {i + 1}" for i in range(show.k)), "Cluster"]
-            found.append(
-                Part(title, heads, [lines[i] for i in step.visited or range(len(lines))], 1, remark)
-            )
+            costs, lines = points.costs(step.centroids).T, []
+            for row in step.visited or range(len(points)):
+                cluster = str(step.labels[row] + 1)
+                if len(nearest_of(costs[row])) > 1:
+                    cluster += " (tie)"
+                place = ", ".join(given_points[row][1:])
+                distances = map(figure, points.distance(costs[row]))
+                lines.append([f"{names[row]} ({place})", *distances, cluster])
+            heads = ["Point", *(f"To {i + 1}" for i in range(show.k)), "Cluster"]
+            found.append(Part(title, heads, lines, 1, remark))
         else:
             given = 1 + len(features) if step.phase == "start" else 1
             found.append(
@@ -63,9 +76,33 @@ def _by_pass(show: Show) -> list[Part]:
     """MacQueen's tables end where a point changes cluster, which would give the answers away."""
     given, start, first, *_ = parts(show)
     heads = [*first.heads, "Centroids after it"]
-    lines = [[name, *[""] * (len(heads) - 1)] for name, *_ in given.lines]
+    lines = [
+        [f"{name} ({', '.join(place)})", *[""] * (len(heads) - 1)] for name, *place in given.lines
+    ]
     passes = range(1, max(step.iteration for step in show.steps) + 1)
     return [given, start, *(Part(f"Pass {number}", heads, lines) for number in passes)]
+
+
+def _example(show: Show) -> str:
+    working = row_working(show, show.steps[0].centroids, 0)
+    name = show.stage.names(np.array([0]))[0]
+    return f"For example, from {name} to centroid 1: {working.lines[0].text}."
+
+
+def _plot(show: Show) -> Plot | None:
+    """Squared paper with the points and the starting centroids, if there are two features."""
+    X, start = show.stage.points.X, show.steps[0].centroids
+    if X.shape[1] != 2:
+        return None
+    both = np.vstack([X, start])
+    rough = float(np.ptp(both, axis=0).max()) / 10 or 1.0
+    step = next(s for s in np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough)) if s >= rough)
+    low = np.ceil(both.min(axis=0) / step) - 1
+    squares = (np.floor(both.max(axis=0) / step) + 1 - low).astype(int)
+    across, up = ([figure((low[i] + n) * step) for n in range(squares[i] + 1)] for i in (0, 1))
+    places = (both / step - low).tolist()
+    names = show.stage.names(np.arange(len(X)))
+    return Plot(across, up, [*zip(names, places[: len(X)], strict=True)], places[len(X) :])
 
 
 def _stop_rule(show: Show) -> str:
@@ -92,5 +129,12 @@ def worksheet(show: Show, answers: bool) -> bytes:
     tables = parts(show) if answers or show.method.update == "pass" else _by_pass(show)
     ending = narration.stop_sentence(show)
     return render(
-        "worksheet.html", title=title, task=task, parts=tables, answers=answers, ending=ending
+        "worksheet.html",
+        title=title,
+        task=task,
+        parts=tables,
+        example=_example(show),
+        plot=_plot(show),
+        answers=answers,
+        ending=ending,
     )

@@ -139,6 +139,14 @@ class Topics:
             )
         ]
 
+    def cards_with_example(self) -> list[Card]:
+        """Each also quotes its most typical text."""
+        examples = (self.corpus.snippet(self.typical(i, 1)[0], 120) for i in range(self.k))
+        return [
+            replace(card, sentence=f"{card.sentence} For example: “{example}”")
+            for card, example in zip(self.cards, examples, strict=True)
+        ]
+
     def typical(self, topic: int, most: int = 5) -> Ints:
         """The rows nearest to the middle of a topic (from 0), with no text twice."""
         return self._different(typical_rows(self.analysis.clustering, topic, 20 * most), most)

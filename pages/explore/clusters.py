@@ -26,13 +26,19 @@ total = cluster_details.chosen_total(workspace, analysis)
 cards = workspace.about(analysis, ("cards", total), lambda: analysis.cards_with_total(total))
 if workspace.choices.names and not any(analysis.given_names):
     st.info(
-        "Your names belong to other clusters. They come back with the settings that gave those."
+        f"Your names were for another result, with {len([*workspace.choices.names.values()][-1])} "
+        "clusters. Go back to its k and features, and they return."
     )
 add_stability = show_cards(analysis, cards, partial(workspace.rename, analysis))
 cluster_details.total_picker(workspace, analysis)
 
 st.subheader("Averages, in the file's units", anchor=False)
 st.dataframe(analysis.means_in_words(60))
+if any(trait.uses_median for trait in analysis.facts.profile.traits):
+    st.caption(
+        "A few large values pull an average up. For such features the cards give the median, the "
+        "middle row's value, which is the one to quote for a typical row."
+    )
 
 st.subheader("Look closer", anchor=False)
 parts = {

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import streamlit as st
 
+from kmeans_core.choices import Choices
 from kmeans_core.features.overview import column_overview, first_rows, size_of
 from kmeans_core.notices import InputError
 from kmeans_core.tables.samples import SAMPLES
@@ -48,6 +49,7 @@ def show_refused(draft: Draft, problem: str) -> None:
     show_table(table, draft.upload, reading)
 
 
+draft = workspace.draft
 problem = workspace.admit_draft()
 workspace.settle()
 
@@ -71,6 +73,8 @@ if workspace.draft:
     show_refused(workspace.draft, problem)
 else:
     table, source = workspace.table(), workspace.source
+    if draft and draft.reading is None and workspace.choices != Choices():
+        st.success("Your earlier choices for this file are back.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader(plain(f"{table.title}: {size_of(table)}"), anchor=False)
         st.page_link(

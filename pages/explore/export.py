@@ -23,11 +23,16 @@ SQL_SHOWN = 4_000
 workspace = current_workspace()
 heading("Export", workspace)
 analysis = workspace.analysis()
+if workspace.table().is_sample:
+    for page, what in (("documents", "topics"), ("images", "picture")):
+        if workspace.tab.read(page, ""):  # The visitor has given that page a file.
+            label = f"**To download your {what}, go to {page.capitalize()}**"
+            st.page_link(f"pages/uses/{page}.py", label=label, icon=":material/arrow_forward:")
 stem, grouping = file_stem(workspace.table().name), analysis.recipe.grouping
 
 lead(
-    f"Your {count(len(workspace.table()), 'row')}, in their order and as typed, each with its "
-    "cluster."
+    f"The {count(len(workspace.table()), 'row')} of {workspace.table().title}, in their order "
+    "and as typed, each with its cluster."
 )
 grouped = bool(
     grouping and st.toggle(plain(f"One row per {grouping.key}, instead of the original lines"))

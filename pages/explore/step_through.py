@@ -14,13 +14,13 @@ from pages.shared.player.desk import Desk
 from pages.shared.state import visitor_state
 from pages.shared.text import plain
 from pages.shared.uploads import Upload
-from pages.shared.widgets import control, next_page
+from pages.shared.widgets import ask_for_file_again, control, next_page
 from pages.shared.workspace import current_workspace
 
 workspace = current_workspace()
 desk = visitor_state(Desk)
 desk.follow_link()
-desk.follow_table(workspace.features_digest())
+desk.follow_table(workspace.features_digest(), isinstance(workspace.source, Upload))
 desk.sync_with_tab()
 setup, on_table = desk.setup, desk.setup.source == "table"
 
@@ -78,6 +78,8 @@ if desk.take_kept() and not workspace.refusal:
     st.switch_page("pages/explore/clusters.py")
 
 st.title("Step through", anchor=False)
+if on_table and workspace.lost_file:
+    ask_for_file_again(workspace.lost_file, on_data_page=True)
 table = workspace.table()
 sources = {
     "table": table.title,

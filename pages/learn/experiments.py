@@ -139,8 +139,9 @@ def _noise() -> str:
 LESSONS = (
     Lesson(
         "How k-means works",
-        "Two steps, over and over: assign the rows, move the centroids. Why must it ever stop?",
-        "Guess where each point will go, then press Next. Click a point to check the sums by "
+        "Two steps repeat: each row (a dot) joins the nearest centroid (a group's center), and "
+        "each centroid moves to the middle of its rows. Why must this ever stop?",
+        "Guess where each row will go, then press Next. Click a row to check the sums by "
         "hand, or drag a centroid somewhere worse.",
         _by_hand,
         folded=True,

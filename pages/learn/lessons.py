@@ -5,11 +5,17 @@ import streamlit as st
 from pages.learn.experiments import LESSONS
 from pages.shared.player.settings import share_link
 from pages.shared.text import plain
+from pages.shared.to_top import to_top_on_change
 from pages.shared.widgets import control, lead, next_page
+from pages.shared.workspace import current_workspace
 
 numbers = [str(number) for number in range(1, len(LESSONS) + 1)]
-asked = st.query_params.get("lesson")
+tab = current_workspace().tab
+asked = st.query_params.get("lesson") or tab.read("lesson", "")
 number = asked if asked in numbers else "1"
+if asked:
+    tab.write("lesson", number)
+    st.query_params["lesson"] = number
 lesson = LESSONS[int(number) - 1]
 
 
@@ -46,4 +52,5 @@ with st.container(horizontal=True):
             args=(following,),
         )
     share_link()
+to_top_on_change(number)
 next_page("uses/customers", "Customers")

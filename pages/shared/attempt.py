@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import streamlit as st
 
-from kmeans_core.notices import InputError
+from kmeans_core.notices import InputError, listing
 from pages.shared.text import plain
 from pages.shared.uploads import Upload
 from pages.shared.widgets import ask_for_file_again
@@ -55,9 +55,9 @@ class Attempt(Generic[_Settings]):
             st.error(plain(f"{self.problem} Your earlier work is as you left it."))
         self.problem = ""
         if self._was_given_files:
-            self._tab.write(f"{self._page} had files", bool(self.working.files))
-        elif self._tab.read(f"{self._page} had files", False):
-            ask_for_file_again("here")
+            self._tab.write(self._page, listing([file.name for file in self.working.files], 2))
+        elif lost := self._tab.read(self._page, ""):
+            ask_for_file_again(lost)
         return value
 
     def _name(self, files: Sequence[Upload]) -> str:

@@ -42,6 +42,7 @@ def show_cards(
                         partial(rename, card.number),
                         key=f"name_{card.number}_{story.clustering.fingerprint}",
                     )
+                    st.caption("Names last until this tab is closed. Downloads keep them.")
 
     def add_stability() -> None:
         for cluster, place in waiting.items():

@@ -12,6 +12,7 @@ from pages.shared.widgets import choice, control, lead, show_chart
 
 Remember = Callable[[Hashable, Callable[[], Chart]], Chart]
 
+_MOST_BUTTONS = 9
 _TONES = {"groups": st.success, "segments": st.info, "none": st.warning}
 
 
@@ -21,18 +22,21 @@ def show_verdict(sweep: Sweep) -> None:
     _TONES[verdict.kind](f"**{verdict.title}.** {verdict.meaning}")
 
 
-def k_picker(sweep: Sweep, k: int, choose: Callable[[int | None], None]) -> None:
+def k_picker(
+    sweep: Sweep, k: int, choose: Callable[[int | None], None], what: str = "clusters"
+) -> None:
     """Picking the suggested k goes back to "automatic"."""
 
     def pick(value: int) -> None:
         choose(None if value == sweep.best_k else value)
 
-    nearest = sorted(sweep.silhouettes, key=lambda each: abs(each - k))[:9]
-    far_off = [each for each in (3, 5, 10, 15, 20, 30) if each in sweep.silhouettes]
-    ks = sorted({*nearest, *far_off, k, sweep.best_k, sweep.verdict.runner_up or k})
+    offered = {*sweep.silhouettes}
+    if len(offered) > _MOST_BUTTONS:
+        offered &= {3, 5, 10, 20, k - 1, k + 1}
+    ks = sorted({*offered, k, sweep.best_k, sweep.verdict.runner_up or k})
     names = {each: f"{each} (suggested)" if each == sweep.best_k else str(each) for each in ks}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        choice("Number of clusters (k)", k, names, pick)
+        choice(f"Number of {what} (k)", k, names, pick)
         with st.popover("Another"):
             control(st.number_input, "Any k", k, pick, min_value=2, max_value=MAX_K)
 

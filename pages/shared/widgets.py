@@ -59,19 +59,22 @@ def heading(title: str, workspace: Workspace) -> None:
     st.title(title, anchor=False)
     if not workspace.table().is_sample:
         return
-    if workspace.file_was_lost:
-        ask_for_file_again("here" if title == "Data" else "on the Data page")
+    if workspace.lost_file:
+        ask_for_file_again(workspace.lost_file, on_data_page=title != "Data")
     elif title != "Data":
         st.caption(
             f"This is the {workspace.table().name} sample. Upload your own table on the Data page."
         )
 
 
-def ask_for_file_again(where: str) -> None:
+def ask_for_file_again(name: str, on_data_page: bool = False) -> None:
+    where = "on the Data page" if on_data_page else "here"
     st.warning(
-        f"The page was reloaded, so this is the sample again. Upload your file once more {where}, "
-        "and your choices come back."
+        f"The page was reloaded, so this is the sample again. Upload **{plain(name)}** once more "
+        f"{where}, and your choices come back."
     )
+    if on_data_page:
+        st.page_link("pages/explore/data.py", label="**Upload it again**", icon=":material/upload:")
 
 
 def lead(text: str, key: str = "lead") -> None:
@@ -113,7 +116,10 @@ def page_of(items: Sequence[_Value], size: int, key: str) -> Sequence[_Value]:
     """Some of a long list, with a control to turn to the rest."""
     if len(items) <= size:
         return items
-    page = st.pagination(-(-len(items) // size), key=f"{key}_{len(items)}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        page = st.pagination(-(-len(items) // size), key=f"{key}_{len(items)}")
+        first, last = (page - 1) * size + 1, min(page * size, len(items))
+        st.caption(f"Showing {first:,} to {last:,} of {len(items):,}")
     return items[(page - 1) * size : page * size]
 
 

@@ -69,9 +69,9 @@ class Workspace:
         return _id_of(self.source)
 
     @property
-    def file_was_lost(self) -> bool:
-        """Whether a refresh has put the first sample in the place of the visitor's file."""
-        return not self._has_switched and self.tab.read("table", _FIRST_SAMPLE) not in SAMPLES
+    def lost_file(self) -> str:
+        """The name of the visitor's file, if a refresh has put the first sample in its place."""
+        return "" if self._has_switched else self.tab.read("file", "")
 
     @property
     def recipe(self) -> Recipe:
@@ -103,6 +103,7 @@ class Workspace:
         last = self.tab.read("table", _FIRST_SAMPLE)
         if self._has_switched:
             self.tab.write("table", self.table_id)
+            self.tab.write("file", self.source.name if isinstance(self.source, Upload) else "")
         elif last in SAMPLES and last != self.table_id:
             self.open(last)
         self._sync_choices()

@@ -145,7 +145,7 @@ def show_segments(workspace: Workspace) -> None:
             lambda: figures.share_of_total(analysis, "monetary", "customers", "revenue"),
         )
     )
-    k_picker(workspace.sweep(), analysis.k, lambda k: workspace.change(k=k))
+    k_picker(workspace.sweep(), analysis.k, lambda k: workspace.change(k=k), "segments")
     cards = workspace.about(
         analysis, "segments", lambda: analysis.cards_with_total("monetary", "customers", "revenue")
     )
@@ -202,8 +202,8 @@ else:
     shown = main if is_log else state.preview
     shown.settle()
     state.preview.choices = main.tab.sync("sample log", state.preview.choices, state.usual)
-    if main.file_was_lost:
-        ask_for_file_again("here or on the Data page")
+    if main.lost_file:
+        ask_for_file_again(main.lost_file)
     if state.preview.refusal:
         st.error(plain(state.preview.refusal))
         state.preview.refusal = ""

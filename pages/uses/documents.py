@@ -141,7 +141,7 @@ def show_settings(topics: Topics) -> None:
                     lambda reading: state.change(reading=reading, column=None, k=None),
                 )
         if corpus.are_short and request.settings.by == "words":
-            st.caption("Short texts like these do much better by meaning, if they are in English.")
+            st.caption("For short English texts like these, **Meaning** does much better.")
     if state.asks_for_model:
         st.info(
             f"Grouping by meaning is for English. It needs a model of {meaning.MEGABYTES} MB, "
@@ -181,6 +181,7 @@ def show_search(topics: Topics) -> None:
 def show_downloads(topics: Topics) -> None:
     table, stem = topics.corpus.table, file_stem(topics.corpus.table.name)
     with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**Export**", width="content")
         download("CSV", topics.to_csv, csv_name(table, "topics"), type="primary")
         obstacle = excel_obstacle(table)
         download(
@@ -194,7 +195,6 @@ def show_downloads(topics: Topics) -> None:
         include = st.checkbox("Quote texts in the report")
         with button:
             download("Report", partial(topics.to_html, include_rows=include), f"{stem} topics.html")
-    show_notices([*topics.corpus.notices, *table.notices, *formula_notices(table)])
 
 
 state = visitor_state(DocumentsState)
@@ -219,13 +219,16 @@ if state.working.files:
     sample_button.button("Back to the sample", on_click=state.take, args=([],))
 lead(f"{topics.corpus.table.title}: {topics.headline}")
 show_settings(topics)
-k_picker(sweep, topics.k, lambda k: state.change(k=k))
+k_picker(sweep, topics.k, lambda k: state.change(k=k), "topics")
 if topics.k == sweep.best_k > MANY_TOPICS:
     st.caption("These texts have many fine topics. For an overview, pick a smaller number.")
 
 
-add_stability = show_cards(analysis, topics.cards, partial(state.rename, topics), "texts")
 show_downloads(topics)
+cards = state.results.get(("cards", topics.k, analysis.names), topics.cards_with_example)
+add_stability = show_cards(analysis, cards, partial(state.rename, topics), "texts")
+table = topics.corpus.table
+show_notices([*topics.corpus.notices, *table.notices, *formula_notices(table)])
 show_search(topics)
 with (why := st.expander(f"Why {sweep.best_k} topics?", key="why_topics", on_change="rerun")):
     if why.open:

@@ -31,7 +31,7 @@ def test_upload_a_table_and_leave_with_clusters(open_tab, tmp_path):
     assert rows["cluster_name"][0] == "Starters"
     assert len(pd.read_excel(io.BytesIO(tab.download("Excel")), engine="openpyxl")) == 150
     model, report = tab.download("Model"), tab.download("Report")
-    expect(tab.main).to_contain_text("Your 150 rows")
+    expect(tab.main).to_contain_text("The 150 rows of people.csv")
 
     later = open_tab("new_rows")
     later.upload(("model.json", model), 1)

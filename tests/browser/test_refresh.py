@@ -14,7 +14,7 @@ PEOPLE = "people.csv", csv(people())
 
 def refresh(tab, path, file):
     tab.open(path)
-    expect(tab.main).to_contain_text("Upload your file once more")
+    expect(tab.main).to_contain_text(f"Upload {file[0]} once more")
     tab.upload(file)
 
 
@@ -30,6 +30,7 @@ def test_a_tables_choices_names_and_player_come_back_in_this_tab_only(open_tab):
     tab.rename("Starters")
     assert "?" not in tab.page.url
     refresh(tab, "", PEOPLE)
+    expect(tab.main).to_contain_text("Your earlier choices for this file are back")
     expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("k: 4")
     tab.go("Clusters")
     expect(tab.main).to_contain_text("1. Starters")
@@ -38,6 +39,22 @@ def test_a_tables_choices_names_and_player_come_back_in_this_tab_only(open_tab):
     stranger.go("Clusters")
     expect(stranger.main).to_contain_text("150 rows fall into 4 clusters")
     expect(stranger.main).not_to_contain_text("Starters")
+
+
+def test_the_player_keeps_its_step_and_then_follows_an_upload(open_tab):
+    tab = open_tab("step_through")
+    say = tab.page.locator(".say")
+    tab.page.get_by_role("button", name="Next", exact=True).click()
+    expect(say).to_contain_text("All 300 rows joined")
+    tab.page.wait_for_url(lambda url: "setup=" in url)
+    tab.open(tab.page.url.removeprefix(f"{tab.address}/"))
+    expect(tab.page.get_by_role("combobox", name="Data")).to_have_value("Customers (sample)")
+    expect(say).to_contain_text("All 300 rows joined")
+    tab.go("Data")
+    tab.upload(PEOPLE)
+    tab.go("Step through")
+    tab.page.get_by_role("button", name="Next", exact=True).click()
+    expect(say).to_contain_text("All 150 rows joined")
 
 
 def test_segments_and_topics_keep_their_names(open_tab):

@@ -328,7 +328,7 @@ def test_limits_refuse_before_the_memory_is_spent(monkeypatch):
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1000000"] = "a", 1
     book.save(out := io.BytesIO())
-    with pytest.raises(InputError, match="column XFD and row 1,000,000"):
+    with pytest.raises(InputError, match="row 1,000,000 and column 16,384"):
         read(out.getvalue())
     monkeypatch.setattr(limits, "MAX_ROWS", 5)
     with pytest.raises(InputError, match="5 rows"):

@@ -58,6 +58,12 @@ def test_repeated_text_is_measured_before_it_is_unpacked(monkeypatch):
         read_table(data)
 
 
+def test_damaged_text_is_refused():
+    parquet.write_table(pa.table({"city": ["Oslo"]}), out := io.BytesIO(), compression="none")
+    with pytest.raises(InputError, match="damaged"):
+        read_table(out.getvalue().replace(b"Oslo", b"O\xa2lo"))
+
+
 def test_a_frame_is_no_file():
     with pytest.raises(InputError, match="needs no reading"):
         read_table(people())

@@ -202,7 +202,7 @@ def test_a_macqueen_worksheet_does_not_show_where_points_change_cluster():
     sheet = worksheet(show_of(replace(LINE, update="row")), answers=False).decode()
     passes = sheet.split("<h3>Pass ")[1:]
     assert len(passes) > 1
-    assert all(f"<td>{name}</td>" in table for table in passes for name in "ABCD")
+    assert all(f"<td>{name} (" in table for table in passes for name in "ABCD")
 
 
 def test_a_click_among_small_values_keeps_its_digits():

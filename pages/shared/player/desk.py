@@ -40,6 +40,7 @@ class Desk:
         self.setup = self.opening
         self.problem = ""
         self._links = {""}  # all that were opened or written; a quick click may send an old one
+        self._opened: str | None = None  # the last of those that was opened
         self.kept = False
         self._features = ""
         self._tab = current_workspace().tab
@@ -58,16 +59,22 @@ class Desk:
         """Each kind of data keeps its own set-up, so that a drawing is not lost."""
         self.setup, self._start_at = self._tab.read(self._name(source), first_setup(source)), 0
 
-    def follow_table(self, features: str) -> None:
+    def follow_table(self, features: str, is_upload: bool) -> None:
         """Centroids placed among one set of features mean nothing among another."""
         if features != self._features:
             self._features = features
-            if self.setup.source == "table":
+            if self.setup.source == "sample" and is_upload:
+                self.switch("table")
+            elif self.setup.source == "table":
                 self.change(placed=(), k=None, metric=None)
                 self.setup = self._tab.read(self._name("table"), self.setup)
 
     def sync_with_tab(self) -> None:
         """Note the set-up in the browser tab; after a refresh, bring it back."""
+        own_link = self._tab.read("link to the table", "")
+        if self.setup.source == "sample" and own_link == self._opened:
+            self._opened = None
+            self.switch("table")  # The address bar only held what the refresh interrupted.
         source: Source = self._tab.sync("player", self.setup.source, "table", Source)
         if source != self.setup.source:
             self.switch(source)
@@ -85,6 +92,7 @@ class Desk:
         link = st.query_params.get("setup", "")
         if link not in self._links:
             self._links.add(link)
+            self._opened = link
             try:
                 self.setup, self._start_at = Setup.from_link(link), 0
             except InputError as error:
@@ -92,6 +100,8 @@ class Desk:
 
     def write_link(self, setup: Setup | None) -> None:
         self._links.add(link := setup.to_link() if setup else "")
+        if link and self.setup.source == "table":
+            self._tab.write("link to the table", link)
         if not link:
             st.query_params.pop("setup", None)
         elif link != st.query_params.get("setup"):

@@ -9,6 +9,8 @@ import { openMovie } from "./movie.js";
 import { showCentroids, showCurve, showWorking } from "./panels.js";
 import { watchPointer } from "./pointer.js";
 
+const OPTIONS = ["regions", "lines", "trails"];
+const LEFT_AT = "kmeans-explorer-player";
 const players = new WeakMap();
 
 class Player {
@@ -34,8 +36,7 @@ class Player {
       },
     };
     for (const [name, action] of Object.entries(clicks)) this.part(name).onclick = action;
-    for (const name of ["regions", "lines", "trails"])
-      this.part(name).onchange = () => this.paint();
+    for (const name of OPTIONS) this.part(name).onchange = () => this.paint();
     this.part("timeline").oninput = (event) => this.jump(Number(event.target.value));
     this.keys = {
       ArrowLeft: clicks.back,
@@ -114,6 +115,7 @@ class Player {
 
   open(movie) {
     const { view } = this.chart;
+    const isFirst = !this.movie;
     const sameRows = movie.rows_id === this.movie?.rows_id;
     if (!sameRows) view.reset();
     if (view.zoom === 1) view.box = movie.box;
@@ -129,8 +131,20 @@ class Player {
     this.part("note").textContent = movie.note;
     this.part("regions-option").hidden = movie.snap;
     this.part("zoom-reset").hidden = view.zoom === 1;
-    this.show(movie.start_at, 0);
+    this.show(isFirst ? this.resume() : movie.start_at, 0);
     this.root.disabled = false;
+  }
+
+  /** The step that this run was left at, in this tab. The ticked options come back too. */
+  resume() {
+    const left = JSON.parse(sessionStorage.getItem(LEFT_AT));
+    for (const name of left ? OPTIONS : []) this.part(name).checked = left.options[name];
+    return left?.run === this.runId ? left.step : this.movie.start_at;
+  }
+
+  get runId() {
+    const { frames } = this.movie;
+    return JSON.stringify([frames.length, frames[0].centroids, frames.at(-1).inertia]);
   }
 
   report() {
@@ -210,9 +224,8 @@ class Player {
   }
 
   paint(glide = 0) {
-    const options = Object.fromEntries(
-      ["regions", "lines", "trails"].map((name) => [name, this.part(name).checked]),
-    );
+    const options = Object.fromEntries(OPTIONS.map((name) => [name, this.part(name).checked]));
+    sessionStorage.setItem(LEFT_AT, JSON.stringify({ run: this.runId, step: this.step, options }));
     this.chart.show(
       { movie: this.movie, step: this.step, options, selected: this.selected },
       glide,

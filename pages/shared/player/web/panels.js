@@ -80,7 +80,9 @@ export function showWorking(panel, working, colors, close) {
   panel.hidden = !working;
   if (!working) return;
   const lines = working.lines.map(({ label, text, cluster, wins }) => {
-    const line = make("p", { className: wins ? "line wins" : "line" }, `${label}: ${text}`);
+    // Each stage of a sum stays on one line if it can.
+    const stages = text.split(/ (?==)/).flatMap((stage) => [" ", make("span", {}, stage)]);
+    const line = make("p", { className: wins ? "line wins" : "line" }, `${label}:`, ...stages);
     if (cluster !== null) line.style.borderColor = colors[cluster];
     return line;
   });

@@ -49,14 +49,15 @@ export function paintAxes(pen, movie, view, theme) {
     textAlign: "center",
     textBaseline: "middle",
   });
-  for (const [place, text] of ticks(across, x0, x1, Math.max(4, Math.round(width / 110)))) {
+  // Short numbers leave room for a fine grid, from which a class can read coordinates.
+  const fine = ticks(across, x0, x1, 4).every(([, text]) => text.length < 4);
+  const lines = (pixels, apart) => Math.max(4, Math.round(pixels / (fine ? 42 : apart)));
+  for (const [place, text] of ticks(across, x0, x1, lines(width, 110))) {
     gridLine(view.x(place), top, 1, height);
     pen.fillText(text, view.x(place), top + height + 12);
   }
   pen.textAlign = "right";
-  for (const [place, text] of up.title
-    ? ticks(up, y0, y1, Math.max(4, Math.round(height / 70)))
-    : []) {
+  for (const [place, text] of up.title ? ticks(up, y0, y1, lines(height, 70)) : []) {
     gridLine(left, view.y(place), width, 1);
     pen.fillText(text, left - 5, view.y(place), left - 23);
   }
