@@ -20,6 +20,7 @@ from kmeans_core.engine.starts import Start, draw, make_start, plus_plus
 _SAMPLE_ROWS = 12_000
 _SAMPLE_ROWS_PER_CLUSTER = 300
 SMALL_TABLE = 1_000
+_HARTIGAN_ROWS = 5_000
 _REAL_GAIN = 1e-4  # a smaller gain is kept, but does not prolong the search
 ROUGH = StopRule(tol=2e-3)  # enough to rank candidates; a winner is then settled finely
 
@@ -27,7 +28,8 @@ ROUGH = StopRule(tol=2e-3)  # enough to rank candidates; a winner is then settle
 def _descend(points: Points, start: Floats, stop: StopRule) -> tuple[Fit, Floats]:
     """Go down to a local optimum. Returns it, with each row's cost."""
     run = settle(points, start, stop)
-    if points.metric == "euclidean" and len(points) <= 100 * len(start) and run.members().all():
+    few_rows = len(points) <= min(100 * len(start), _HARTIGAN_ROWS)
+    if points.metric == "euclidean" and few_rows and run.members().all():
         moved = run.centroids.copy()
         if centers.hartigan(points.X, points.weights, run.labels.copy(), run.sizes(), moved):
             run = settle(points, moved, stop)

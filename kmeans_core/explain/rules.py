@@ -59,7 +59,8 @@ def rules(clustering: Clustering, profile: Profile) -> list[Rule]:
     columns = {trait: _values(clustering, trait) for trait in profile.leading(_TRAITS)}
     if not columns:
         return [Rule((), 0.0, 0.0)] * clustering.k
-    rows, weights = within_clusters([labels], _ROWS, 200, np.random.default_rng(0))
+    least = min(200, 2 * _ROWS // clustering.k)  # rows of each cluster
+    rows, weights = within_clusters([labels], _ROWS, least, np.random.default_rng(0))
     sample = {trait: values[rows] for trait, values in columns.items()}
     found = []
     for cluster in range(clustering.k):
