@@ -38,8 +38,8 @@ def release_files(file_ids: list[str]) -> None:
 
 def note_visit() -> None:
     context = get_script_run_ctx()
-    # The test driver has no server, and so no sessions to close.
-    if context and type(runtime.get_instance() if runtime.exists() else None) is runtime.Runtime:
+    # Streamlit's test driver has only a stand-in for the server, with no sessions to close.
+    if context and runtime.exists() and type(runtime.get_instance()) is runtime.Runtime:
         _start_rounds()
         with suppress(AttributeError):
             _visits[context.session_id] = _Visit(context.session_state._state, monotonic())

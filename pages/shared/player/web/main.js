@@ -13,6 +13,12 @@ const OPTIONS = ["regions", "lines", "trails"];
 const LEFT_AT = "kmeans-explorer-player";
 const players = new WeakMap();
 
+/** The same for the same run, even when a new session on the server has filmed it again. */
+function checksum(movie) {
+  const places = movie.frames.flatMap((frame) => frame.centroids.flat());
+  return places.reduce((sum, place, i) => sum + place * Math.sin(i + 1), movie.frames.length);
+}
+
 class Player {
   constructor(root) {
     this.root = root;
@@ -115,7 +121,6 @@ class Player {
 
   open(movie) {
     const { view } = this.chart;
-    const isFirst = !this.movie;
     const sameRows = movie.rows_id === this.movie?.rows_id;
     if (!sameRows) view.reset();
     if (view.zoom === 1) view.box = movie.box;
@@ -126,12 +131,12 @@ class Player {
       "--above",
       `${this.part("stage").getBoundingClientRect().top + scrolled}px`,
     );
-    Object.assign(this, { movie, selected: null });
+    Object.assign(this, { movie, selected: null, runId: checksum(movie) });
     this.part("timeline").max = this.lastStep;
     this.part("note").textContent = movie.note;
     this.part("regions-option").hidden = movie.snap;
     this.part("zoom-reset").hidden = view.zoom === 1;
-    this.show(isFirst ? this.resume() : movie.start_at, 0);
+    this.show(this.resume(), 0);
     this.root.disabled = false;
   }
 
@@ -140,11 +145,6 @@ class Player {
     const left = JSON.parse(sessionStorage.getItem(LEFT_AT));
     for (const name of left ? OPTIONS : []) this.part(name).checked = left.options[name];
     return left?.run === this.runId ? left.step : this.movie.start_at;
-  }
-
-  get runId() {
-    const { frames } = this.movie;
-    return JSON.stringify([frames.length, frames[0].centroids, frames.at(-1).inertia]);
   }
 
   report() {
