@@ -20,6 +20,7 @@ from benchmarks.timing import business_table, csv_bytes, seconds
 from tests.driving import COUNT_RUNS, IDLE, chromium_path, running_app
 
 VISITORS = 30
+ARRIVAL_SECONDS = 120
 PAGES = ("Features", "Step through", "Choose k", "Clusters", "Export", "Data")
 
 
@@ -102,7 +103,11 @@ async def lesson(address: str, folder: str, minutes: float, server: psutil.Proce
         *tally.errors[:5],
         sep="\n",
     )
-    print(f"Median {seconds(np.median(took))}, 95% within {seconds(np.percentile(took, 95))}")
+    arriving = asked < end - 60 * minutes + ARRIVAL_SECONDS
+    for when, times in (("While the browsers start", took[arriving]), ("Later", took[~arriving])):
+        median, most = map(seconds, np.percentile(times, [50, 95]))
+        print(f"{when}: {len(times)} views, median {median}, 95% within {most}")
+    print(f"The server's processor time: {seconds(sum(server.cpu_times()[:2]))}")
     print(
         f"The million rows took {seconds(tally.large[1] - tally.large[0])}; meanwhile "
         f"{len(during)} other views took {seconds(np.median(during))} at the median, "
