@@ -18,6 +18,7 @@ class Choices:
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     model: str | None = None  # a restored model's JSON, in force until the recipe changes
     total: str | None = None  # the column whose total the cards share out; "" for none
+    pinned: "Choices | None" = None  # those that gave the pinned result
 
     def changed(self, **changes: Any) -> Self:
         """With another recipe. Centroids that were kept or restored belong to the old one."""
@@ -28,6 +29,9 @@ class Choices:
     def named(self, fingerprint: str, names: tuple[str, ...]) -> Self:
         others = [item for item in self.names.items() if item[0] != fingerprint]
         return replace(self, names=dict([*others, (fingerprint, names)][-_NAMINGS_KEPT:]))
+
+    def pinning(self) -> Self:
+        return replace(self, pinned=replace(self, pinned=None))
 
     def reread(self, reading: ReadOptions, table: Table) -> Self:
         """For the same file read another way: choices about columns that are gone are dropped."""

@@ -93,7 +93,8 @@ def test_choices_are_one_value_that_round_trips():
     choices = Choices(ReadOptions(decimal=",", types={"a": "number"}), recipe).named(
         "abc", ("Big", "", "")
     )
-    assert msgspec.json.decode(msgspec.json.encode(choices), type=Choices) == choices
+    for each in (choices, choices.pinning()):
+        assert msgspec.json.decode(msgspec.json.encode(each), type=Choices) == each
     assert choices.changed(scaling="none").recipe.centroids is None
 
 

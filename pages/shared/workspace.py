@@ -58,11 +58,10 @@ class Workspace:
         self.choices = Choices()
         self.draft: Draft | None = None
         self.refusal = ""  # why the last change was not made
-        self.pinned: Pinned | None = None
         self._untested: Choices | None = None  # the choices to go back to if the new ones fail
         self.tab = TabStorage()
         self._has_switched = False  # from the table that every visit begins with
-        self._rows, self._features, self._model = Memo(), Memo(), Memo()
+        self._rows, self._features, self._model, self._pinned = Memo(), Memo(), Memo(), Memo()
 
     @property
     def table_id(self) -> str:
@@ -82,12 +81,9 @@ class Workspace:
         """Switch tables. Coming back to one brings its choices back."""
         choices = choices or self.choices_for(source)
         self._sync_choices()
-        rows_before = len(self.pinned.assigned) if self.pinned else 0
-        before, self.source, self.draft, self._untested = self.table_id, source, None, None
+        self.source, self.draft, self._untested = source, None, None
         self.choices, self._has_switched = choices, True
         self._rows, self._features = Memo(), Memo()
-        if before != self.table_id or (rows_before and rows_before != len(self.table())):
-            self.pinned = None
 
     def drop_draft(self) -> None:
         self.draft = None
@@ -139,8 +135,10 @@ class Workspace:
     def restore(self, source: Upload | str, reading: ReadOptions, model: "Model") -> None:
         if source is not self.source:
             self.open(source)
-        reading, names = reading.completed_by(model.options), self.choices.names
-        self.choose(Choices(reading, model.recipe, names, model.to_json()))
+        reading = reading.completed_by(model.options)
+        self.choose(
+            replace(self.choices, reading=reading, recipe=model.recipe, model=model.to_json())
+        )
         self.settle()
         if self.choices.model:  # Its names are now the user's, and outlast a change of k.
             self.choices = self.choices.named(self.analysis().clustering.fingerprint, model.names)
@@ -219,6 +217,24 @@ class Workspace:
     def rename(self, analysis: "Analysis", number: int, name: str) -> None:
         names = analysis.named({number: name}).given_names
         self.choices = self.choices.named(analysis.clustering.fingerprint, names)
+
+    def pin(self, result: "Pinned") -> None:
+        self.choices = self.choices.pinning()
+        self._pinned.get((self.table_id, repr(self.choices.pinned)), lambda: result)
+
+    def pinned(self) -> "Pinned | None":
+        """After a refresh, it is worked out again from the choices that gave it."""
+        if (choices := self.choices.pinned) is None:
+            return None
+
+        def compute() -> "Pinned":
+            earlier = Workspace()
+            earlier.open(self.source, choices)
+            return earlier.analysis().pinned()
+
+        result = self._pinned.get((self.table_id, repr(choices)), compute)
+        # Read another way, the file may have other rows, and then there is nothing to compare.
+        return result if len(result.assigned) == len(self.table()) else None
 
     def view(self, columns: tuple[str, ...] | None = None, axes: int = 2) -> "View":
         from kmeans_core.explain.view import make_view

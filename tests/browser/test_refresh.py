@@ -1,6 +1,7 @@
 """A refresh, or a connection that stays down, costs at most picking the file again."""
 
 import io
+import re
 
 from driving import running_app
 from made_up import csv, people
@@ -28,12 +29,19 @@ def test_a_tables_choices_names_and_player_come_back_in_this_tab_only(open_tab):
     tab.choose("Start", "Random positions")
     tab.go("Clusters")
     tab.rename("Starters")
+    tab.click("Compare", "tab")
+    tab.click("Pin this result")
     assert "?" not in tab.page.url
     refresh(tab, "", PEOPLE)
     expect(tab.main).to_contain_text("Your earlier choices for this file are back")
     expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("k: 4")
     tab.go("Clusters")
     expect(tab.main).to_contain_text("1. Starters")
+    tab.go("Choose k")
+    tab.click("2", "radio")
+    tab.go("Clusters")
+    tab.click("Compare", "tab")
+    expect(tab.main).to_contain_text(re.compile("pinned: 4 clusters .* now: 2 clusters"))
     tab.go("Step through")
     expect(tab.page.locator(".say")).to_contain_text("at random positions")
     stranger.go("Clusters")

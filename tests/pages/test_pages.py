@@ -3,7 +3,7 @@ import logging
 import pytest
 from made_up import csv, everything, people
 
-from kmeans_core import analyze, sample_table
+from kmeans_core import Recipe, analyze, sample_table
 from kmeans_core.engine import ladder
 
 EXPLORE = [
@@ -59,6 +59,15 @@ def test_an_edited_file_under_the_same_name_gives_new_results(visit):
     before = visitor.workspace.analysis().labels[77_777]
     frame.loc[77_777, ["income"]] = 100
     assert visitor.upload(csv(frame)).workspace.analysis().labels[77_777] != before
+
+
+def test_a_pinned_result_belongs_to_its_table(visit):
+    visitor = visit().upload(csv(people())).go("explore/choose_k").set("Any k", 4)
+    visitor.go("explore/clusters").open("closer", "Compare").click("Pin this result")
+    visitor.go("explore/features").set("Scaling", "none").go("explore/data")
+    assert visitor.upload(csv(people().assign(age=range(150)))).workspace.pinned() is None
+    pinned = visitor.upload(csv(people())).workspace.pinned()
+    assert (pinned.assigned + 1).tolist() == analyze(people(), Recipe(k=4)).labels.tolist()
 
 
 def test_an_ambiguous_file_is_asked_about_and_then_taken_in(visit):

@@ -146,14 +146,9 @@ def compare(workspace: Workspace, analysis: Analysis) -> None:
         "where."
     )
     now = analysis.pinned()
-    st.button(
-        "Pin this result",
-        on_click=setattr,
-        args=(workspace, "pinned", now),
-        icon=":material/push_pin:",
-    )
-    if workspace.pinned:
-        change = flows(workspace.pinned, now)
-        show_chart(figures.changes(workspace.pinned, now, change))
+    st.button("Pin this result", on_click=workspace.pin, args=(now,), icon=":material/push_pin:")
+    if pinned := workspace.pinned():
+        change = flows(pinned, now)
+        show_chart(figures.changes(pinned, now, change))
         if len(change.moved):
-            st.dataframe(moved_rows(workspace.table(), workspace.pinned, now, change.moved[:500]))
+            st.dataframe(moved_rows(workspace.table(), pinned, now, change.moved[:500]))
