@@ -108,11 +108,11 @@ def _stamps(fields: dict[str, pa.Array], turn: int) -> list[Stamps]:
     year, hour, half = whole("year"), whole("hour"), np.asarray(fields["half"])
     year = np.where(year < 100, year + np.where(year < turn, 2000, 1900), year)
     hour = np.where(half == "", hour, hour % 12 + 12 * (half == "pm"))
-    seconds = (hour * 60 + whole("minute")) * 60 + whole("second")
+    seconds = ((hour * 60 + whole("minute")) * 60 + whole("second")).astype("timedelta64[s]")
 
     def stamps(month: Ints, day: Ints | int) -> Stamps:
         start = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-        date = start.astype("datetime64[D]") + (day - 1)
+        date = start.astype("datetime64[D]") + (day - 1) * np.timedelta64(1, "D")
         real = (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == start)
         return np.where(real, date.astype("datetime64[s]") + seconds, np.datetime64("NaT", "s"))
 
