@@ -13,12 +13,19 @@ from typing import Any
 import numpy as np
 
 from kmeans_core.arrays import Floats, Ints
-from kmeans_core.engine.lanes import LANES, absolute, copy_block, if_less, load, repeat, sqrt, store
+from kmeans_core.engine.lanes import (
+    LANES,
+    absolute,
+    copy_block,
+    if_less,
+    load,
+    repeat,
+    store,
+)
 from kmeans_core.engine.running import helper, kernel
 
 # Costs this close are a tie that rounding has blurred: 0.2 is as far from 0.1 as from 0.3.
 TIE = 1e-11
-_BATCH = 64 * LANES
 
 
 @kernel
@@ -80,7 +87,7 @@ def fill_costs(costs: Floats, tile: Floats, targets: Floats, manhattan: bool) ->
 
 
 @helper
-def _two_lowest(costs: Floats) -> tuple[Any, Any, Any]:
+def two_lowest(costs: Floats) -> tuple[Any, Any, Any]:
     """For each lane: the winning line (the first of a tie), its cost, and the next lowest."""
     winner, lowest, second = repeat(0.0), load(costs, 0), repeat(np.inf)
     for line in range(1, len(costs)):
@@ -121,7 +128,7 @@ def nearest_two(
         size = next_rows(rows, start, last)
         fill_tile(tile, X, rows)
         fill_costs(costs, tile, centroids, manhattan)
-        winner, lowest, second = _two_lowest(costs)
+        winner, lowest, second = two_lowest(costs)
         store(found, 0, winner)
         store(found, 1, lowest)
         store(found, 2, second)
@@ -144,54 +151,6 @@ def tally(sums: Floats, X: Floats, row: Any, weight: float, cluster: Any) -> Non
     sums[cluster, columns + 1] += 1.0 if weight > 0 else -1.0
 
 
-@kernel
-def reassign(
-    X: Floats, weights: Floats, centroids: Floats, manhattan: bool,
-    state: tuple[Ints, Floats, Floats, Floats], first: int, last: int,
-) -> tuple[int, int]:  # fmt: skip
-    """One assignment pass over chunks first..last. Returns rows changed and rows measured.
-
-    state: labels (rows,), -1 before the first pass; due (rows,); clock (k,); and sums
-    (chunks, k, columns + 2), kept up to date for the rows that change cluster.
-
-    Most rows are skipped (Hamerly's bound). A row's lead is how much nearer its centroid is
-    than the next. A cluster's clock advances by the most that any move could have cut that
-    lead, so the row cannot change cluster until the clock has advanced by the whole lead.
-    """
-    labels, due, clock, sums = state
-    tile, costs, found = lane_array(X.shape[1]), lane_array(len(centroids)), lane_array(2)
-    queue = np.zeros(_BATCH, np.uint64)  # unsigned: numba checks signed indexes for wrapping
-    changed = measured = 0
-    for chunk in range(first, last):
-        chunk_sums, end = sums[chunk], len(X) * (chunk + 1) // len(sums)
-        for start in range(len(X) * chunk // len(sums), end, _BATCH):
-            queued = np.uint64(0)
-            for row in range(np.uint64(start), np.uint64(min(start + _BATCH, end))):
-                queue[queued] = row
-                queued += np.uint64(due[row] <= clock[np.uint64(max(labels[row], 0))])
-            waiting: Any = np.int64(queued)
-            measured += waiting
-            for head in range(0, waiting, LANES):
-                rows = queue[head : head + LANES]
-                fill_tile(tile, X, rows)
-                fill_costs(costs, tile, centroids, manhattan)
-                winner, lowest, second = _two_lowest(costs)
-                if not manhattan:
-                    lowest, second = sqrt(lowest), sqrt(second)
-                store(found, 0, winner)
-                store(found, 1, second * repeat(1 - 100 * TIE) - lowest)
-                for lane in range(min(LANES, waiting - head)):
-                    row, label = rows[lane], np.int32(found[0, lane])
-                    due[row] = clock[np.uint64(label)] + found[1, lane]
-                    if label != labels[row]:
-                        if labels[row] >= 0:
-                            tally(chunk_sums, X, row, -weights[row], np.uint64(labels[row]))
-                        tally(chunk_sums, X, row, weights[row], np.uint64(label))
-                        labels[row] = label
-                        changed += 1
-    return changed, measured
-
-
 @helper
 def pair_cost(a: Floats, b: Floats, manhattan: bool) -> float:
     total = 0.0
@@ -204,25 +163,6 @@ def pair_cost(a: Floats, b: Floats, manhattan: bool) -> float:
 @helper
 def squared_distance(a: Floats, b: Floats) -> float:
     return pair_cost(a, b, False)
-
-
-@kernel
-def advance_clock(clock: Floats, old: Floats, new: Floats, manhattan: bool) -> float:
-    """Advance each cluster's clock for one move. Returns the centroids' total squared shift."""
-    shift = farthest = runner_up = 0.0
-    drift = np.empty(len(old))
-    for cluster in range(len(old)):
-        squared = squared_distance(old[cluster], new[cluster])
-        shift += squared
-        drift[cluster] = (
-            pair_cost(old[cluster], new[cluster], manhattan) if manhattan else squared**0.5
-        )
-        runner_up = max(runner_up, min(farthest, drift[cluster]))
-        farthest = max(farthest, drift[cluster])
-    for cluster in range(len(old)):
-        rival = runner_up if drift[cluster] == farthest else farthest
-        clock[cluster] = (clock[cluster] + drift[cluster] + rival) * (1 + 1e-14)
-    return shift
 
 
 @kernel

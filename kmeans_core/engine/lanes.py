@@ -2,7 +2,7 @@
 
 In a kernel, `a + b`, `a - b` and `a * b` work on all lanes at once, as they would on
 small NumPy arrays, but nothing is allocated or written to memory. LLVM splits the vectors to
-suit the processor. This file only teaches numba the type; the k-means is in `kernels.py`.
+suit the processor. This file only teaches numba the type; the k-means is in the kernels.
 """
 
 import operator
@@ -19,6 +19,7 @@ _WIDE = config.CPU_NAME is None and binding.get_host_cpu_features().get("avx512f
 LANES = 32 if _WIDE else 8
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_SINGLES = ir.VectorType(ir.FloatType(), LANES)
 
 
 class Lanes(types.Type):
@@ -35,10 +36,10 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _VECTOR)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, args: Any, kind: Any = _VECTOR) -> Any:
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
     line = context.cast(builder, args[1], signature.args[1], types.intp)
-    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [line])
+    return builder.gep(builder.bitcast(data, kind.as_pointer()), [line])
 
 
 @intrinsic
@@ -53,23 +54,24 @@ def load(_: Any, array: Any, line: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, line: Any, value: Any) -> Any:
-    """`array[line] = value`."""
+    """`array[line] = value`, in the array's precision."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, signature, args), align=8)
+        value = builder.fptrunc(args[2], _SINGLES) if array.dtype == types.float32 else args[2]
+        builder.store(value, _address(context, builder, signature, args, value.type), align=4)
 
     return types.void(array, line, value), emit
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
 @intrinsic
 def repeat(_: Any, value: Any) -> Any:
     """One number in every lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), args[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
-
-    return _lanes(types.float64), emit
+    return _lanes(types.float64), lambda _c, builder, _s, args: _spread(builder, args[0])
 
 
 @intrinsic
@@ -101,16 +103,58 @@ def copy_block(_: Any, tile: Any, lane: Any, X: Any, rows: Any, column: Any) -> 
         for i in range(8):
             row = builder.load(builder.gep(rows.data, [builder.add(lane, index(i))]))
             lines.append(builder.load(address(X, row, column), align=8, typ=eight))
-        # Three rounds of interleaving, as in a perfect card shuffle, transpose eight lines.
-        halves = [ir.VectorType(ir.IntType(32), 8)([at + i // 2 + 8 * (i % 2) for i in range(8)])
-                  for at in (0, 4)]  # fmt: skip
-        for _round in range(3):
-            pairs = zip(lines[:4], lines[4:], strict=True)
-            lines = [builder.shuffle_vector(a, b, half) for a, b in pairs for half in halves]
+        # Swapping the off-diagonal corners of squares of 2, then 4, then 8, transposes the block.
+        for side in (1, 2, 4):
+            upper = [j + (8 - side if j & side else 0) for j in range(8)]
+            picks = [ir.VectorType(cgutils.int32_t, 8)([j + by for j in upper]) for by in (0, side)]
+            lines = [
+                builder.shuffle_vector(lines[i & ~side], lines[i | side], picks[bool(i & side)])
+                for i in range(8)
+            ]
         for i, line in enumerate(lines):
             builder.store(line, address(tile, builder.add(column, index(i)), lane), align=8)
 
     return types.void(tile, types.intp, X, rows, types.intp), emit
+
+
+@intrinsic
+def multiply_block(_: Any, out: Any, block: Any, tile: Any) -> Any:
+    """`out[:8] = block.T @ tile`, in single precision, for a block of shape (columns, 8)."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        out, block, tile = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, args, strict=True)
+        )
+        sums = [cgutils.alloca_once_value(builder, _SINGLES(None)) for _ in range(8)]
+        with cgutils.for_range(builder, builder.extract_value(block.shape, 0)) as loop:
+            line = builder.gep(builder.bitcast(tile.data, _SINGLES.as_pointer()), [loop.index])
+            values = builder.load(line, align=4, typ=_SINGLES)
+            factors = builder.gep(block.data, [builder.mul(loop.index, loop.index.type(8))])
+            for i, total in enumerate(sums):
+                factor = _spread(builder, builder.load(cgutils.gep(builder, factors, i)))
+                term = builder.fmul(values, factor, flags=("contract",))
+                builder.store(builder.fadd(builder.load(total), term, flags=("contract",)), total)
+        for i, total in enumerate(sums):
+            line = cgutils.gep(builder, builder.bitcast(out.data, _VECTOR.as_pointer()), i)
+            builder.store(builder.fpext(builder.load(total), _VECTOR), line, align=8)
+
+    return types.void(out, block, tile), emit
+
+
+@intrinsic
+def prefetch(_: Any, X: Any, place: Any) -> Any:
+    """Start to bring `X.flat[place]` into the cache. A place past the end does no harm."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]  # to read, and to keep; not code
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *hints])
+
+    return types.void(X, types.intp), emit
 
 
 def _llvm_function(builder: Any, name: str, args: Any) -> Any:

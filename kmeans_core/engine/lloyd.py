@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from kmeans_core.arrays import Floats, Ints
-from kmeans_core.engine import centers, kernels
+from kmeans_core.engine import centers, leads
 from kmeans_core.engine.points import Nearest, Points
 from kmeans_core.engine.running import share
 from kmeans_core.notices import InputError
@@ -77,9 +77,9 @@ class Run:
         state = self.labels, self._due, self._clock, self._sums
         args = points.X, points.weights, self.centroids, points.manhattan, state
         if points.chunks == 1:
-            return kernels.reassign(*args, 0, 1)[0]
+            return leads.reassign(*args, 0, 1)[0]
         work = points.work(self._measured, len(self._clock)) + 12 * len(points)
-        parts = share(lambda a, b: kernels.reassign(*args, a, b), points.chunks, work)
+        parts = share(lambda a, b: leads.reassign(*args, a, b), points.chunks, work)
         changed, self._measured = map(sum, zip(*parts, strict=True))
         return changed
 
@@ -92,7 +92,7 @@ class Run:
         if self.medians:
             centers.medians(points.X, points.weights, points.column_order, self.labels, moved)
         moved = points.placed(moved)
-        shift = kernels.advance_clock(self._clock, self.centroids, moved, points.manhattan)
+        shift = leads.advance_clock(self._clock, self.centroids, moved, points.manhattan)
         self.centroids = moved
         self.iterations += 1
         return shift

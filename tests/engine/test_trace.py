@@ -88,3 +88,31 @@ def test_a_long_trace_keeps_only_what_changed():
 def test_more_centroids_than_distinct_rows_is_refused():
     with pytest.raises(InputError, match="Only 2 rows differ"):
         trace([[1], [1], [2]], [[0], [1], [2]])
+
+
+def on_the_borders(rng):
+    """Rows a hair to one side of the middle between two centroids: too close for an estimate."""
+    start = rng.normal(size=(11, 19))
+    a, b = start[rng.integers(11, size=(2, 3_000))]
+    return a + (b - a) * (0.5 + rng.choice([-1e-8, 1e-8], (3_000, 1))), start
+
+
+def ties(rng):
+    X = np.unique(rng.integers(3, size=(3_000, 9)), axis=0).astype(float)
+    return X, rng.permutation(X)[:16]
+
+
+def with_a_wild_row(rng):
+    X = rng.normal(size=(3_000, 24))
+    X[-1] = 1e4
+    return X, X[-9:]
+
+
+@pytest.mark.parametrize("make", [on_the_borders, ties, with_a_wild_row])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (2.0**-200, 0), (2.0**200, 0), (1e6, 1.7e9)])
+def test_estimates_in_single_precision_never_change_a_label(make, scale, offset):
+    X, start = (each * scale + offset for each in make(np.random.default_rng(0)))
+    for step in trace(X, start, max_iter=4).steps[1::2]:
+        costs = cdist(X, step.centroids, "sqeuclidean")
+        nearest = costs <= costs.min(axis=1, keepdims=True) * (1 + 1e-11)
+        assert (step.labels == nearest.argmax(axis=1)).all()

@@ -1,0 +1,130 @@
+"""The assignment step, which measures as few rows as it can (Hamerly's bound).
+
+A row's *lead* is how much nearer its centroid is than the next. A cluster's *clock* advances by
+the most that any move could have cut that lead, so the row cannot change cluster until it is
+*due*: when the clock has advanced by the whole lead.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from kmeans_core.arrays import Floats, Ints
+from kmeans_core.engine.estimates import as_targets, estimate_costs, pays_off
+from kmeans_core.engine.kernels import (
+    TIE,
+    fill_costs,
+    fill_tile,
+    lane_array,
+    pair_cost,
+    squared_distance,
+    tally,
+    two_lowest,
+)
+from kmeans_core.engine.lanes import LANES, prefetch, repeat, sqrt, store
+from kmeans_core.engine.running import helper, kernel
+
+_BATCH = 64 * LANES
+
+
+@helper
+def _queue_due(queue: Ints, labels: Ints, due: Floats, clock: Floats, first: int, last: int) -> Any:
+    """Put the rows that are due in the queue. Returns how many."""
+    queued = np.uint64(0)
+    for row in range(np.uint64(first), np.uint64(last)):
+        queue[queued] = row
+        queued += np.uint64(due[row] <= clock[np.uint64(max(labels[row], 0))])
+    return np.int64(queued)
+
+
+@helper
+def _prefetch_rows(X: Floats, queue: Ints, first: int, last: int) -> None:
+    for place in range(first, last):
+        for column in range(0, X.shape[1], 8):
+            prefetch(X, np.int64(queue[place]) * X.shape[1] + column)
+
+
+@helper
+def _find_leads(found: Floats, costs: Floats, error: Any, manhattan: bool) -> None:
+    """found = each row's nearest centroid, and the least that its lead can be."""
+    winner, lowest, second = two_lowest(costs)
+    if not manhattan:
+        lowest, second = sqrt(lowest + error), sqrt(second - error)
+    store(found, 0, winner)
+    store(found, 1, second * repeat(1 - 100 * TIE) - lowest)
+
+
+@helper
+def _relabel(sums: Floats, X: Floats, weights: Floats, labels: Ints, row: Any, label: Any) -> None:
+    if labels[row] >= 0:
+        tally(sums, X, row, -weights[row], np.uint64(labels[row]))
+    tally(sums, X, row, weights[row], np.uint64(label))
+    labels[row] = label
+
+
+@kernel
+def reassign(
+    X: Floats, weights: Floats, centroids: Floats, manhattan: bool,
+    state: tuple[Ints, Floats, Floats, Floats], first: int, last: int,
+) -> tuple[int, int]:  # fmt: skip
+    """One assignment pass over chunks first..last. Returns rows changed and rows measured.
+
+    state: labels (rows,), -1 before the first pass; due (rows,); clock (k,); and sums
+    (chunks, k, columns + 2), kept up to date for the rows that change cluster.
+    """
+    labels, due, clock, sums = state
+    k, columns = centroids.shape
+    tile, roomy_costs, found = lane_array(columns), lane_array(k + 7), lane_array(2)
+    costs, singles = roomy_costs[:k], lane_array(columns).view(np.float32)
+    estimating = pays_off(centroids) and not manhattan
+    targets = as_targets(centroids[: k if estimating else 0])
+    queue = np.zeros(_BATCH, np.uint64)  # unsigned: numba checks signed indexes for wrapping
+    changed = measured = 0
+    for chunk in range(first, last):
+        chunk_sums, end = sums[chunk], len(X) * (chunk + 1) // len(sums)
+        for start in range(len(X) * chunk // len(sums), end, _BATCH):
+            waiting = _queue_due(queue, labels, due, clock, start, min(start + _BATCH, end))
+            measured += waiting
+            rough = estimating
+            while waiting:  # Rows that an estimate leaves in doubt queue again, to be measured.
+                doubtful = 0
+                for head in range(0, waiting, LANES):
+                    rows, error = queue[head : head + LANES], repeat(0.0)
+                    fill_tile(tile, X, rows)
+                    _prefetch_rows(X, queue, head + LANES, min(head + 2 * LANES, waiting))
+                    if rough:
+                        error = estimate_costs(roomy_costs, tile, targets, singles)
+                    else:
+                        fill_costs(costs, tile, centroids, manhattan)
+                    _find_leads(found, costs, error, manhattan)
+                    for lane in range(min(LANES, waiting - head)):
+                        row, label, lead = rows[lane], np.int32(found[0, lane]), found[1, lane]
+                        if rough and not 0 < lead < np.inf:
+                            queue[doubtful] = row
+                            doubtful += 1
+                            continue
+                        due[row] = clock[np.uint64(label)] + lead
+                        if label != labels[row]:
+                            _relabel(chunk_sums, X, weights, labels, row, label)
+                            changed += 1
+                waiting, rough = doubtful, False
+    return changed, measured
+
+
+@kernel
+def advance_clock(clock: Floats, old: Floats, new: Floats, manhattan: bool) -> float:
+    """Advance each cluster's clock for one move. Returns the centroids' total squared shift."""
+    shift = farthest = runner_up = 0.0
+    drift = np.empty(len(old))
+    for cluster in range(len(old)):
+        squared = squared_distance(old[cluster], new[cluster])
+        shift += squared
+        drift[cluster] = (
+            pair_cost(old[cluster], new[cluster], manhattan) if manhattan else squared**0.5
+        )
+        runner_up = max(runner_up, min(farthest, drift[cluster]))
+        farthest = max(farthest, drift[cluster])
+    for cluster in range(len(old)):
+        rival = runner_up if drift[cluster] == farthest else farthest
+        clock[cluster] = (clock[cluster] + drift[cluster] + rival) * (1 + 1e-14)
+    return shift
