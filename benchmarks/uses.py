@@ -65,18 +65,13 @@ def documents() -> None:
         )
 
 
+def _squared_error(image: Image.Image, pixels: np.ndarray) -> float:
+    return ((np.asarray(image.convert("RGB")).reshape(-1, 3) - pixels) ** 2).sum()
+
+
 def images() -> None:
     """No installed package has a 12-megapixel photo, so two small ones are enlarged, with grain."""
-    heads(
-        "Photo",
-        "Colors",
-        "Ours",
-        "scikit-learn",
-        "Ratio",
-        "Our error against it",
-        "Pillow",
-        "Ratio",
-    )
+    heads("Photo", "Peer", "Ours", "Its time", "Ratio", "Our squared error ÷ its")
     for name in ("china.jpg", "flower.jpg"):
         large = np.asarray(
             Image.fromarray(load_sample_image(name)).resize((4000, 3000), Image.Resampling.BICUBIC)
@@ -91,19 +86,13 @@ def images() -> None:
         pixels = np.asarray(photo, float).reshape(-1, 3)
         ours, image = timed(lambda photo=photo: segment_image(photo, 16).image)
         theirs, model = timed(partial(KMeans(16, random_state=0).fit, pixels))
-        pillow = timed(partial(photo.quantize, 16))[0]
-        error = ((np.asarray(image).reshape(-1, 3) - pixels) ** 2).sum() / model.inertia_ - 1
-        colors = f"{len(photo.getcolors(1 << 24)):,}"
-        line(
-            name,
-            colors,
-            seconds(ours),
-            seconds(theirs),
-            f"{theirs / ours:.1f}",
-            f"{error:+.2%}",
-            seconds(pillow),
-            f"{pillow / ours:.1f}",
-        )
+        peers = {"scikit-learn": (theirs, model.inertia_)}
+        for method in (Image.Quantize.MEDIANCUT, Image.Quantize.FASTOCTREE):
+            time, reduced = timed(partial(photo.quantize, 16, method))
+            peers[f"Pillow, {method.name}"] = time, _squared_error(reduced, pixels)
+        for peer, (time, error) in peers.items():
+            against = f"{_squared_error(image, pixels) / error:.3f}"
+            line(name, peer, seconds(ours), seconds(time), f"{time / ours:.1f}", against)
 
 
 if __name__ == "__main__":

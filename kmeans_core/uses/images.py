@@ -23,6 +23,7 @@ from kmeans_core.limits import MAX_K
 from kmeans_core.notices import InputError, count
 from kmeans_core.progress import Progress, pulse, report, watched_by
 from kmeans_core.tables.read import as_table
+from kmeans_core.uses.color_table import COLORS, count_colors, label_pixels
 from kmeans_core.uses.pictures import Picture, PictureSource, open_picture
 
 Colors = NDArray[np.uint8]
@@ -47,22 +48,21 @@ class Pixels:
         image = picture.image
         self.shape = image.height, image.width
         has_alpha = image.mode == "RGBA"
-        words = np.frombuffer(image.tobytes("raw", "RGBA" if has_alpha else "RGBX"), "<u4")
-        self.codes = words & np.uint32(0xFFFFFF)  # a color as one number
-        self.seen: Mask | slice = words > 0xFFFFFF if has_alpha else slice(None)
-        if has_alpha and words.max() <= 0xFFFFFF:
+        self.words = np.frombuffer(image.tobytes("raw", "RGBA" if has_alpha else "RGBX"), "<u4")
+        self.seen: Mask | None = self.words >= COLORS if has_alpha else None
+        if self.seen is not None and not self.seen.any():
             raise InputError("This picture is wholly transparent, so it has no colors to group.")
 
     def rows(self, places: Ints) -> Points:
-        X = _channels(self.codes[places])
+        X = _channels(self.words[places])
         if self.position:
             step = self.position * 255 / max(self.shape)
             X = np.column_stack([X, *(step * part for part in np.divmod(places, self.shape[1]))])
         return Points(X, np.ones(len(X)))
 
     def sample(self, most: int) -> Points:
-        places = np.flatnonzero(self.seen) if isinstance(self.seen, np.ndarray) else None
-        total = len(self.codes) if places is None else len(places)
+        places = None if self.seen is None else np.flatnonzero(self.seen)
+        total = len(self.words) if places is None else len(places)
         chosen = (
             np.arange(total)
             if total <= most
@@ -72,10 +72,7 @@ class Pixels:
 
     @cached_property
     def colors(self) -> tuple[Ints, Floats]:
-        """Each different color's code, and how many pixels have it."""
-        codes = np.sort(self.codes[self.seen])
-        starts = np.flatnonzero(np.r_[True, codes[1:] != codes[:-1]])
-        return codes[starts], np.diff(starts, append=len(codes)).astype(np.float64)
+        return count_colors(self.words, self.seen is not None)
 
     @cached_property
     def points(self) -> Points:
@@ -123,16 +120,14 @@ class Pixels:
 
     def painted(self, centroids: Floats) -> "Segments":
         """Every pixel in the color of its nearest centroid."""
-        labels = np.empty(len(self.codes), np.uint8)
         if self.position:
+            labels = np.empty(len(self.words), np.uint8)
             for start in range(0, len(labels), _STRIP):
                 places = np.arange(start, min(start + _STRIP, len(labels)))
                 labels[places] = self.rows(places).nearest(centroids).labels
                 pulse()
         else:
-            by_color = np.zeros(1 << 24, np.uint8)
-            by_color[self.colors[0]] = self.points.nearest(centroids).labels
-            labels = by_color[self.codes]
+            labels = label_pixels(self.words, self.colors[0], self.points.nearest(centroids).labels)
         return Segments(self, centroids, labels.reshape(self.shape))
 
     def steps(self, k: int) -> Trace:
@@ -167,11 +162,7 @@ class Segments:
     def labels(self) -> Ints:
         """(height, width): each pixel's place in `palette`, or -1 if it is transparent."""
         labels, seen = self._nearest.astype(np.int16), self.pixels.seen
-        return (
-            np.where(seen.reshape(labels.shape), labels, -1)
-            if isinstance(seen, np.ndarray)
-            else labels
-        )
+        return labels if seen is None else np.where(seen.reshape(labels.shape), labels, -1)
 
     @cached_property
     def shares(self) -> Floats:
