@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -100,7 +101,8 @@ def _identities(table: Table, column: str) -> Levels:
 
 def _grouped(source: Table, grouping: Grouping, lines: Mask) -> tuple[Table, Ints, list[Notice]]:
     source.require(grouping.columns)
-    found = _identities(source, grouping.key)
+    counted = [summary.column for summary in grouping.summaries if summary.how == "count"]
+    found, *others = each(partial(_identities, source), [grouping.key, *counted], len(source))
     days = _amounts(source, grouping.date) if grouping.date else None
     usable = (found.codes >= 0) if days is None else (found.codes >= 0) & ~np.isnan(days)
     notices = []
@@ -117,7 +119,8 @@ def _grouped(source: Table, grouping: Grouping, lines: Mask) -> tuple[Table, Int
     of_line = (
         found.codes if lines.all() else np.where(lines, (present.cumsum() - 1)[found.codes], -1)
     )
-    groups = _Groups(source, picked, of_line[picked], int(present.sum()), days)
+    identities = dict(zip(counted, others, strict=True))
+    groups = _Groups(source, picked, of_line[picked], int(present.sum()), days, identities)
 
     keys = found.values[present].array
     columns = [keys, *each(groups.summarize, grouping.summaries, len(source))]
@@ -136,6 +139,7 @@ class _Groups:
     codes: Ints  # for each of those lines
     size: int
     days: Floats | None
+    identities: Mapping[str, Levels]  # of the columns whose different values are counted
 
     def summarize(self, summary: Summary) -> Any:
         if summary.how == "rows":
@@ -143,7 +147,7 @@ class _Groups:
         if summary.how == "latest":
             return self.latest(summary.column)
         if summary.how == "count":
-            return self._distinct(_identities(self.source, summary.column).codes[self.lines])
+            return self._distinct(self.identities[summary.column].codes[self.lines])
         values = _amounts(self.source, summary.column)[self.lines]
         if summary.times:
             values = values * _amounts(self.source, summary.times)[self.lines]
