@@ -13,15 +13,7 @@ from typing import Any
 import numpy as np
 
 from kmeans_core.arrays import Floats, Ints
-from kmeans_core.engine.lanes import (
-    LANES,
-    absolute,
-    copy_block,
-    if_less,
-    load,
-    repeat,
-    store,
-)
+from kmeans_core.engine.lanes import LANES, absolute, copy_block, if_less, load, repeat, store
 from kmeans_core.engine.running import helper, kernel
 
 # Costs this close are a tie that rounding has blurred: 0.2 is as far from 0.1 as from 0.3.
