@@ -90,8 +90,9 @@ def images() -> None:
         for method in (Image.Quantize.MEDIANCUT, Image.Quantize.FASTOCTREE):
             time, reduced = timed(partial(photo.quantize, 16, method))
             peers[f"Pillow, {method.name}"] = time, _squared_error(reduced, pixels)
+        our_error = _squared_error(image, pixels)
         for peer, (time, error) in peers.items():
-            against = f"{_squared_error(image, pixels) / error:.3f}"
+            against = f"{our_error / error:.3f}"
             line(name, peer, seconds(ours), seconds(time), f"{time / ours:.1f}", against)
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kmeans_core.arrays import Floats
+from kmeans_core.engine.kernels import squared_distance
 from kmeans_core.engine.lanes import load, multiply_block, repeat, sqrt, store
 from kmeans_core.engine.running import helper, kernel
 
@@ -39,8 +40,7 @@ def as_targets(centroids: Floats) -> Targets:
         for column in range(columns):
             mean[column] += centroids[t, column] / k
     for t in range(k):
-        for column in range(columns):
-            squares[t] += (centroids[t, column] - mean[column]) ** 2
+        squares[t] = squared_distance(centroids[t], mean)
         reach = max(reach, squares[t] ** 0.5)
     for t in range(k):
         for column in range(columns):

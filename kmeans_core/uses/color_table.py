@@ -4,14 +4,11 @@ A pixel is one 32-bit word: its color's code, with its opacity in the highest by
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.arrays import Bytes, Floats, Ints
 from kmeans_core.engine.running import kernel, share
 
 COLORS = 1 << 24
-
-_Bytes = NDArray[np.uint8]
 
 
 @kernel
@@ -21,7 +18,7 @@ def _count(words: Ints, least: int, table: Ints) -> None:
 
 
 @kernel
-def _look_up(words: Ints, table: _Bytes, found: _Bytes) -> None:
+def _look_up(words: Ints, table: Bytes, found: Bytes) -> None:
     for place in range(len(words)):
         found[place] = table[np.uint64(words[place] & (COLORS - 1))]
 
@@ -34,7 +31,7 @@ def count_colors(words: Ints, has_alpha: bool) -> tuple[Ints, Floats]:
     return codes, table[codes].astype(np.float64)
 
 
-def label_pixels(words: Ints, codes: Ints, labels: Ints) -> _Bytes:
+def label_pixels(words: Ints, codes: Ints, labels: Ints) -> Bytes:
     """For each pixel, the label of its color."""
     table, found = np.zeros(COLORS, np.uint8), np.empty(len(words), np.uint8)
     table[codes] = labels

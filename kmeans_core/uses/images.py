@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from PIL import Image
 
-from kmeans_core.arrays import Floats, Ints, Mask
+from kmeans_core.arrays import Bytes, Floats, Ints, Mask
 from kmeans_core.choose.sweep import Study, Sweep
 from kmeans_core.engine.ladder import largest_first
 from kmeans_core.engine.lloyd import StopRule
@@ -25,8 +24,6 @@ from kmeans_core.progress import Progress, pulse, report, watched_by
 from kmeans_core.tables.read import as_table
 from kmeans_core.uses.color_table import COLORS, count_colors, label_pixels
 from kmeans_core.uses.pictures import Picture, PictureSource, open_picture
-
-Colors = NDArray[np.uint8]
 
 PREVIEW = 900  # pixels on the longer side
 _STRIP = 1 << 20
@@ -147,10 +144,10 @@ def _channels(codes: Ints) -> Floats:
 class Segments:
     pixels: Pixels
     centroids: Floats
-    _nearest: Colors
+    _nearest: Bytes
 
     @cached_property
-    def palette(self) -> Colors:
+    def palette(self) -> Bytes:
         """(k, 3): red, green and blue, the most common color first."""
         return np.asarray(self.centroids[:, :3].round().clip(0, 255), dtype=np.uint8)
 

@@ -220,7 +220,7 @@ class Workspace:
 
     def pin(self, result: "Pinned") -> None:
         self.choices = self.choices.pinning()
-        self._pinned.get((self.table_id, repr(self.choices.pinned)), lambda: result)
+        self._pinned.get(self._pinned_needs(), lambda: result)
 
     def pinned(self) -> "Pinned | None":
         """After a refresh, it is worked out again from the choices that gave it."""
@@ -232,7 +232,7 @@ class Workspace:
             earlier.open(self.source, choices)
             return earlier.analysis().pinned()
 
-        result = self._pinned.get((self.table_id, repr(choices)), compute)
+        result = self._pinned.get(self._pinned_needs(), compute)
         # Read another way, the file may have other rows, and then there is nothing to compare.
         return result if len(result.assigned) == len(self.table()) else None
 
@@ -259,6 +259,9 @@ class Workspace:
 
     def _rows_needs(self) -> Hashable:
         return self.table(), self.recipe.filters, self.recipe.grouping
+
+    def _pinned_needs(self) -> Hashable:
+        return self.table_id, repr(self.choices.pinned)
 
     def features_digest(self) -> str:
         """Changes whenever the features do, and is the same after a refresh."""
