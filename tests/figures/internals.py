@@ -1,0 +1,36 @@
+"""What the charts need from inside a result. No other file in this folder reaches in."""
+
+from kmeans_core.explain.compare import flows
+from kmeans_core.explain.rows import why
+from kmeans_core.explain.view import make_view
+
+
+def _prepared(result):
+    return result.clustering.prepared
+
+
+def view_of(result, columns=None, axes=2):
+    return make_view(_prepared(result), columns, axes)
+
+
+def why_of(result, row):
+    return why(result.clustering, row)
+
+
+def silhouettes_of(result):
+    return result.clustering.silhouettes
+
+
+def shares_of(result):
+    return _prepared(result).shares
+
+
+def feature_of(result, column):
+    """The arguments of `distribution`."""
+    return _prepared(result), _prepared(result).encoder.by_column[column]
+
+
+def comparison_of(before, after):
+    """The arguments of `changes`."""
+    old, new = before.pinned(), after.pinned()
+    return old, new, flows(old, new)
