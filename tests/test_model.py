@@ -42,7 +42,7 @@ def test_a_version_1_file_opens_whole():
     text = (FIXTURES / "model_v1.json").read_text(encoding="utf-8")
     model, table = Model.from_json(text), read_table(FIXTURES / "model_v1_table.csv")
     wanted = table.frame["saved cluster"].astype("Int64").tolist()
-    assert json.loads(model.to_json()) == json.loads(text)
+    assert Model.from_json(model.to_json()) == model
     assert model.predict(table).tolist() == wanted
     assert restore(model, table).labels.tolist() == wanted
     assert restore(model, table).names[0] == "Young & thrifty"

@@ -12,8 +12,16 @@ from kmeans_core.arrays import Ints
 from kmeans_core.export.labelled import Labelled
 from kmeans_core.notices import Notice, count
 from kmeans_core.parallel import each
-from kmeans_core.tables.buffers import bytes_of, cast_all, cell_ends, joined, signs_in
-from kmeans_core.tables.numbers import ANY_NUMBER
+from kmeans_core.tables.buffers import (
+    AS_ONES,
+    bytes_of,
+    cast_all,
+    cell_ends,
+    joined,
+    signs_in,
+    translated,
+)
+from kmeans_core.tables.numbers import looks_numeric
 from kmeans_core.tables.table import ALIGNED, PASTED_CELLS, Table, as_text
 
 _FORMULA_STARTS = "=+-@\t\r"
@@ -29,10 +37,12 @@ def _formulas(cells: pa.Array, text: bytes) -> Ints:
     suspects = np.flatnonzero(np.isin(first, [*_FORMULA_STARTS.encode()]) & (ends[1:] > ends[:-1]))
     if cast_all(cells.take(suspects), pa.float64()) is not None:
         return suspects[:0]
-    safe = pc.match_substring_regex(
-        pc.utf8_rtrim(cells.take(suspects), " "), f"{ANY_NUMBER}|^[-+=]+$"
-    )
-    return np.compress(~safe.to_numpy(zero_copy_only=False), suspects)
+    shapes = pc.dictionary_encode(translated(cells.take(suspects), AS_ONES))
+    safe = [
+        (text[0] in "+-" and looks_numeric(text)) or not text.strip("-+= ")
+        for text in shapes.dictionary.to_pylist()
+    ]
+    return np.compress(~np.array(safe)[shapes.indices], suspects)
 
 
 def _cells(column: pa.ChunkedArray, separator: str, decimal: str) -> pa.Array:

@@ -1,7 +1,7 @@
 """Which rows there are to cluster: filters, and "one row per…"."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,7 @@ from kmeans_core.parallel import each
 from kmeans_core.recipe import Filter, Grouping, How, Summary
 from kmeans_core.tables.names import tidy_headers, words
 from kmeans_core.tables.read import as_table
-from kmeans_core.tables.table import Kind, ReadOptions, Table
+from kmeans_core.tables.table import ColumnNote, Kind, ReadOptions, Table
 
 # The summaries on offer: a title, and the types of column that each one suits.
 HOWS: dict[How, tuple[str, tuple[Kind, ...]]] = {
@@ -126,10 +126,29 @@ def _grouped(source: Table, grouping: Grouping, lines: Mask) -> tuple[Table, Int
     columns = [keys, *each(groups.summarize, grouping.summaries, len(source))]
     names = tidy_headers([grouping.key, *(summary.name for summary in grouping.summaries)])
     frame = pd.DataFrame(dict(zip(names, columns, strict=True)))
-    raw = pa.Table.from_pandas(frame, preserve_index=False)
-    options = replace(source.options, decimal=None)
-    table = Table(frame, raw, np.arange(1, len(frame) + 1), options, name=source.name, key=names[0])
+    raw = pa.table([_as_written(frame[name]) for name in names], names)
+    pairs = zip(names[1:], grouping.summaries, strict=True)
+    notes = {name: ColumnNote(_unit_of(summary, source)) for name, summary in pairs}
+    numbers = np.arange(1, len(frame) + 1)
+    table = Table(frame, raw, numbers, source.options, name=source.name, key=names[0], notes=notes)
     return table, of_line, notices
+
+
+def _as_written(values: "pd.Series[Any]") -> pa.Array:
+    """Without the noise that adding leaves, as in 1148.7800000000002."""
+    if values.dtype.kind != "f":
+        return pa.array(values, from_pandas=True)
+    sizes = values.abs()
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** (12 - np.floor(np.log10(sizes)))
+        tidy = (np.rint(values * scale) / scale).where(sizes.between(1e-9, 1e11), values)
+    return pa.array(tidy.mask(sizes < 1e-15 * sizes.max(), 0), from_pandas=True)
+
+
+def _unit_of(summary: Summary, source: Table) -> str:
+    if summary.how in ("sum", "mean", "latest"):
+        return source.unit(summary.times or "") or source.unit(summary.column)
+    return "days" if summary.how == "days_since" else ""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ _ERRORS = {
 }  # fmt: skip
 _IN_ANY_COLUMN = _SIGNS | _WORDS | _ERRORS
 # Among numbers these mean blank; among text they can be Namibia, or a real answer.
-_AMONG_VALUES = _IN_ANY_COLUMN | {"na", "none", "nil", "missing", "n/d", "n.d.", "nd"}
+_AMONG_VALUES = _IN_ANY_COLUMN | {"na", "none", "nil", "missing", "n/d", "n.d.", "nd", "k.a."}
 TEXT_BLANKS = {"NA", "NaN", "NaT", "Null", *_IN_ANY_COLUMN, *map(str.upper, _IN_ANY_COLUMN)}
 
 

@@ -5,7 +5,7 @@ taken from the other columns, and if they leave it open too, the user is asked.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -15,14 +15,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmeans_core.arrays import Ints, Mask
+from kmeans_core.lazy import cached_property
 from kmeans_core.notices import Notice, count, listing, quoted
 from kmeans_core.parallel import each
+from kmeans_core.tables import units
 from kmeans_core.tables.blanks import SPACES, blank_values, clean_text, is_blank
-from kmeans_core.tables.buffers import bytes_of, cast_all, signs_in
+from kmeans_core.tables.buffers import bytes_of, cast_all, cells_at, signs_in
 from kmeans_core.tables.dates import SERIAL, Dates, looks_like_date, parse_dates
 from kmeans_core.tables.names import names_an_id, words
-from kmeans_core.tables.numbers import PLAIN, decimal_votes, looks_numeric, parse_numbers, readable
-from kmeans_core.tables.table import DateOrder, Decimal, Kind, ReadOptions
+from kmeans_core.tables.number_columns import Numbers, read_numbers
+from kmeans_core.tables.numbers import PLAIN, decimal_votes, parse_cell
+from kmeans_core.tables.table import ColumnNote, DateOrder, Decimal, Kind, ReadOptions
 
 _SAMPLE = 300
 _MOSTLY = 0.75  # of a column's cells must be numbers, or dates, for the rest to be strays
@@ -42,14 +45,16 @@ class _Column:
     decimal: Decimal | None = None  # what this column alone shows
     open_number: str | None = None  # a cell such as 1,234, if the column leaves its meaning open
     dates: Dates | None = None
+    numbers: Numbers | None = None
 
-    @property
+    @cached_property
     def trimmed(self) -> pa.Array:
         cells = self.cells.combine_chunks()
         text = bytes_of(cells)
         if signs_in(text, SPACES):
             cells = pc.utf8_trim(cells, SPACES)
-        return pc.utf8_normalize(cells, "NFKC") if signs_in(text, "０１２３４５６７８９") else cells
+        wide = signs_in(text, "０１２３４５６７８９￥")
+        return pc.utf8_normalize(cells, "NFKC") if wide else cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +63,7 @@ class Typed:
     options: ReadOptions
     notices: list[Notice]  # questions and conventions
     strays: dict[str, Ints]  # the rows whose cell could not be read as the column's type
+    notes: dict[str, ColumnNote]
 
 
 def type_columns(
@@ -80,10 +86,12 @@ def type_columns(
             mark = options.decimal or column.decimal or decimal
             if not (mark := mark or _customary(column, options) or usual.decimal):
                 return None
-            numbers, strays = _numbers(column, mark, native)
+            unit = options.unit_of(column.name) or usual.unit_of(column.name)
+            numbers, strays = _numbers(column, mark, native, unit)
             # Invoice C536379 among plain numbers is no mistake.
             if not (len(strays) and _names_a_code(column.name) and not column.forced):
                 return numbers, strays
+            column.numbers = None
         if column.dates:
             chosen = options.date_order or column.dates.evident_order or order
             if chosen or not column.dates.ambiguous:
@@ -98,7 +106,15 @@ def type_columns(
     values = {c.name: result[0] if result else _text(c) for c, result in pairs}
     strays = {c.name: result[1] for c, result in pairs if result and len(result[1])}
     notices = _notices([c for c, result in pairs if result is None], columns, decimal, order)
-    return Typed(values, replace(options, decimal=decimal, date_order=order), notices, strays)
+    used = replace(options, decimal=decimal, date_order=order)
+    return Typed(values, used, notices, strays, {c.name: _note(c) for c in columns})
+
+
+def _note(column: _Column) -> ColumnNote:
+    if numbers := column.numbers:
+        mixed_money = any(map(units.is_currency, numbers.other_units))
+        return ColumnNote("" if mixed_money else numbers.unit, numbers.computed)
+    return ColumnNote(computed=bool(column.dates and column.dates.has_zone))
 
 
 def _agreed(votes: list[_Choice]) -> _Choice | None:
@@ -107,7 +123,7 @@ def _agreed(votes: list[_Choice]) -> _Choice | None:
 
 def _judge(name: str, cells: pa.ChunkedArray, options: ReadOptions, usual: ReadOptions) -> _Column:
     filled = cells.drop_null() if cells.null_count > len(cells) / 2 else cells
-    spread = filled.take(np.linspace(0, len(filled) - 1, min(len(filled), _SAMPLE), dtype=int))
+    spread = cells_at(filled, np.linspace(0, len(filled) - 1, min(len(filled), _SAMPLE), dtype=int))
     stripped = ((cell or "").strip(SPACES) for cell in spread.to_pylist())
     column = _Column(name, cells, sample=[cell for cell in stripped if not is_blank(cell)])
     column.is_plain = bool(_PLAIN_CELLS.fullmatch("\0".join(column.sample)))
@@ -125,7 +141,7 @@ def _judge(name: str, cells: pa.ChunkedArray, options: ReadOptions, usual: ReadO
 def _kind(column: _Column) -> Kind:
     sample, is_id = column.sample, names_an_id(column.name)
     needed = max(_MOSTLY * len(sample), 1) if len(sample) > 4 else max(len(sample) / 2 + 0.5, 1)
-    numbers = sample if column.is_plain else [cell for cell in sample if looks_numeric(cell)]
+    numbers = sample if column.is_plain else _numbers_among(sample, column.name)
     if len(numbers) < needed:
         return "date" if sum(map(looks_like_date, sample)) >= needed else "text"
     named = not is_id and {*words(column.name)[-1:], *words(column.name)[:1]} & _DATE_WORDS
@@ -135,6 +151,19 @@ def _kind(column: _Column) -> Kind:
         return "date"  # 46106, a spreadsheet's own count of days
     whole = all(cell.isdecimal() for cell in numbers)
     return "text" if whole and _would_lose_digits(column) else "number"
+
+
+def _numbers_among(sample: list[str], name: str) -> list[str]:
+    """The cells that are numbers in one unit, under either decimal mark."""
+    if 2 * sum(any(map(str.isdigit, cell[:12])) for cell in sample) < max(len(sample), 1):
+        return []
+    cells = pc.utf8_normalize(pa.array(sample, pa.large_string()), "NFKC")
+    point, comma = read_numbers(cells, ".", name), read_numbers(cells, ",", name)
+    read = ~(np.isnan(point.values) & np.isnan(comma.values))
+    only_limits = max(point.limits, comma.limits) >= read.sum()  # Such as <18 and >65: bands.
+    if only_limits or (point.unit and _names_a_code(name)):
+        return []
+    return [cell for cell, is_number in zip(sample, read, strict=True) if is_number]
 
 
 def _names_a_code(name: str) -> bool:
@@ -163,13 +192,18 @@ def _find_decimal(column: _Column) -> None:
     if votes["."] == votes[","] and any(b"." in text or b"," in text for text in texts):
         # The sample does not tell, so look at every cell with a mark.
         marked = column.cells.filter(pc.match_substring_regex(column.cells, "[0-9][.,][0-9]"))
-        marked = pc.utf8_trim(marked, SPACES)
-        point, comma = readable(marked, "."), readable(marked, ",")
-        votes = {".": pc.sum(point, min_count=0).as_py(), ",": pc.sum(comma, min_count=0).as_py()}
-        if votes["."] == votes[","] and len(either := marked.filter(pc.or_(point, comma))):
-            column.open_number = either[0].as_py()
+        shapes = pc.unique(pc.replace_substring_regex(marked, "[2-9]", "1")).to_pylist()
+        votes = decimal_votes(shape.strip(SPACES) for shape in shapes)
+        if votes["."] == votes[","]:
+            cells = (cell.strip(SPACES) for cell in marked[:_SAMPLE].to_pylist())
+            column.open_number = next(filter(_depends_on_the_mark, cells), None)
     if votes["."] != votes[","]:
         column.decimal = "." if votes["."] > votes[","] else ","
+
+
+def _depends_on_the_mark(cell: str) -> bool:
+    point, comma = parse_cell(cell, "."), parse_cell(cell, ",")
+    return (point and point.value) != (comma and comma.value)
 
 
 def _customary(column: _Column, options: ReadOptions) -> Decimal | None:
@@ -187,15 +221,20 @@ def _customary(column: _Column, options: ReadOptions) -> Decimal | None:
     return None if bare and (padded or options.separator not in (",", None)) else "."
 
 
-def _numbers(column: _Column, decimal: Decimal, native: bool) -> tuple[Any, Ints]:
-    values = cast_all(column.cells, pa.float64()) if decimal == "." else None
-    if values is None:
-        trimmed = column.trimmed
-        values = parse_numbers(trimmed, decimal)
-        if native and decimal == ",":
-            plain = pc.match_substring_regex(trimmed, PLAIN)
-            values = pc.if_else(plain, parse_numbers(trimmed, "."), values)
-    numbers = values.to_numpy(zero_copy_only=False)
+def _numbers(column: _Column, decimal: Decimal, native: bool, unit: str | None) -> tuple[Any, Ints]:
+    direct = decimal == "." or (column.is_plain and not any("." in c for c in column.sample))
+    values = None
+    if direct and unit not in units.MAGNITUDES:
+        values = cast_all(column.cells, pa.float64() if decimal == "." else pa.int64())
+    if values is not None:
+        column.numbers = Numbers(np.asarray(values.to_numpy(), np.float64), unit or "")
+    else:
+        column.numbers = read_numbers(column.trimmed, decimal, column.name, unit)
+    numbers = column.numbers.values
+    if native and decimal == "," and values is None:
+        plain = pc.match_substring_regex(column.trimmed, PLAIN).fill_null(False)
+        with_point = read_numbers(column.trimmed, ".", column.name, unit).values
+        numbers = np.where(plain, with_point, numbers)
     unread = ~np.isfinite(numbers)
     if unread.any():
         return np.where(unread, np.nan, numbers), _strays(column, unread)
@@ -207,7 +246,7 @@ def _numbers(column: _Column, decimal: Decimal, native: bool) -> tuple[Any, Ints
 
 def _strays(column: _Column, unread: Mask) -> Ints:
     rows = np.flatnonzero(unread)
-    blank = blank_values(pc.utf8_trim(column.cells.take(rows), SPACES))
+    blank = blank_values(pc.utf8_trim(cells_at(column.cells, rows), SPACES))
     return np.compress(~blank.to_numpy(), rows)
 
 
@@ -231,6 +270,7 @@ def _notices(
                 "0.45."
             )
             notices.append(Notice("percent", text, (column.name,)))
+        notices += _conventions(column)
     if asked := [c for c in open_columns if c.kind == "number"]:
         text = (
             f"In “{asked[0].name}”, {asked[0].open_number} could have a decimal mark or a "
@@ -253,6 +293,26 @@ def _notices(
 def _question(topic: str, text: str, columns: list[_Column]) -> Notice:
     names = tuple(column.name for column in columns)
     return Notice(topic, text, names, f"Ambiguous, and so read as text: {quoted(names)}.")
+
+
+def _conventions(column: _Column) -> Iterator[Notice]:
+    name, numbers = column.name, column.numbers
+    if column.dates and column.dates.in_utc:
+        yield Notice("zones", f"“{name}” has several time zones, so it is read in UTC.", (name,))
+    if numbers and numbers.limits:
+        text = (
+            f"“{name}” has {count(numbers.limits, 'limit')} in place of a value. A cell such as "
+            "<0.5 counts as half its limit, and one such as >100 or 100+ as the limit."
+        )
+        yield Notice("limits", text, (name,))
+    if numbers and numbers.unit and (others := numbers.other_units):
+        outcome = "Those cells count as blank"
+        if any(map(units.is_currency, others)):
+            outcome = "Amounts are taken as they stand, so convert them to one currency first"
+        elif all(units.conversion(other, numbers.unit) for other in others):
+            outcome = f"All are converted to {numbers.unit}"
+        text = f"“{name}” is in {numbers.unit}, but also has {listing(others)}. {outcome}."
+        yield Notice("units", text, (name,))
 
 
 def stray_notice(name: str, kind: Kind, cells: list[str], row_numbers: Ints) -> Notice:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from kmeans_core.arrays import Ints
+from kmeans_core.lazy import cached_property
 from kmeans_core.tables.buffers import cast_all
 from kmeans_core.tables.table import DateOrder
 
@@ -27,8 +28,8 @@ _MONTH = f"(?P<name>{'|'.join(_MONTHS)})[a-zéû]*\\.?"
 _YEAR, _DAY = "(?P<year>[0-9]{4}|[0-9]{2})", "(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
 _TIME = (
     "(?:(?:t|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
-    "(?::(?P<second>[0-9]{2})(?:[.,][0-9]+)?)?"
-    "[ \u202f]?(?P<half>[ap]m)? ?(?:z|utc|gmt|[-+][0-9]{2}:?(?:[0-9]{2})?)?)?"
+    "(?::(?P<second>[0-9]{2})(?:[.,](?P<fraction>[0-9]+))?)?"
+    "[ \u202f]?(?P<half>[ap]m)? ?(?P<zone>(?:z|utc|gmt)?(?:[-+][0-9]{1,2}:?(?:[0-9]{2})?)?))?"
 )
 _WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _FORMS = [
@@ -55,12 +56,14 @@ class Dates:
     day_first: Stamps
     month_first: Stamps
     dotted: bool  # 01.02.2026 is day first wherever it is written
+    in_utc: bool = False  # The cells had several time zones.
+    has_zone: bool = False
 
     @property
     def ambiguous(self) -> bool:
-        return not np.array_equal(self.day_first, self.month_first, equal_nan=True)
+        return self.day_first is not self.month_first
 
-    @property
+    @cached_property
     def evident_order(self) -> DateOrder | None:
         """The order under which more cells are real dates."""
         lead = int(np.isnat(self.month_first).sum() - np.isnat(self.day_first).sum())
@@ -77,13 +80,13 @@ def looks_like_date(cell: str) -> bool:
 
 
 def parse_dates(trimmed: pa.Array, of_birth: bool) -> Dates:
-    """A cell that is no date becomes NaT. Time zones are dropped: the clock time stays."""
+    """A cell that is no date becomes NaT. One time zone keeps its clock; several become UTC."""
     encoded = pc.dictionary_encode(trimmed.fill_null(""))
     spellings, places = encoded.dictionary, encoded.indices.to_numpy()
-    both = np.full((2, len(spellings)), np.datetime64("NaT", "s"), "datetime64[s]")
     if (iso := cast_all(spellings, pa.timestamp("s"))) is not None:
-        return Dates(iso.to_numpy()[places], iso.to_numpy()[places], False)
-    unread, dotted = np.arange(len(spellings)), False
+        return Dates(stamps := iso.to_numpy()[places], stamps, dotted=False)
+    both = np.full((2, len(spellings)), np.datetime64("NaT", "ms"), "datetime64[ms]")
+    unread, dotted, ahead = np.arange(len(spellings)), False, np.full(len(spellings), np.nan)
     for form in _FORMS:
         parts = pc.extract_regex(pc.utf8_lower(spellings.take(unread)), form)
         matched = parts.is_valid().to_numpy(zero_copy_only=False)
@@ -91,12 +94,29 @@ def parse_dates(trimmed: pa.Array, of_birth: bool) -> Dates:
             parts = parts.filter(matched)
             fields = {field.name: parts.field(field.name) for field in parts.type}
             both[:, unread[matched]] = _stamps(fields, 30 if of_birth else 50)
+            zones = pc.dictionary_encode(fields["zone"])
+            offsets = np.array([*map(_minutes_ahead, zones.dictionary.to_pylist())])
+            ahead[unread[matched]] = offsets[zones.indices]
             dotted |= "mark" in fields and pc.all(pc.equal(fields["mark"], ".")).as_py()
             unread = unread[~matched]
     serial = unread[pc.match_substring_regex(spellings.take(unread), SERIAL).to_numpy(False)]
     days = pc.cast(spellings.take(serial), pa.float64()).to_numpy()
     both[:, serial] = DAY_ZERO + np.rint(days * 86_400).astype("timedelta64[s]")
-    return Dates(both[0, places], both[1, places], dotted)
+    if (zone_count := len(np.unique(ahead[~np.isnan(ahead)]))) > 1:
+        both -= np.nan_to_num(ahead).astype("timedelta64[m]")
+    if np.array_equal(seconds := both.astype("datetime64[s]"), both, equal_nan=True):
+        both = seconds
+    day_first = both[0][places]
+    same = np.array_equal(both[0], both[1], equal_nan=True)
+    month_first = day_first if same else both[1][places]
+    return Dates(day_first, month_first, dotted, zone_count > 1, zone_count > 0)
+
+
+def _minutes_ahead(zone: str) -> float:
+    """Of UTC; NaN if no zone is given."""
+    if not (found := re.search(r"([-+])(\d\d?):?(\d\d)?", zone)):
+        return 0.0 if zone else np.nan
+    return (60 * int(found[2]) + int(found[3] or 0)) * (-1 if found[1] == "-" else 1)
 
 
 def _stamps(fields: dict[str, pa.Array], turn: int) -> list[Stamps]:
@@ -109,12 +129,14 @@ def _stamps(fields: dict[str, pa.Array], turn: int) -> list[Stamps]:
     year = np.where(year < 100, year + np.where(year < turn, 2000, 1900), year)
     hour = np.where(half == "", hour, hour % 12 + 12 * (half == "pm"))
     seconds = ((hour * 60 + whole("minute")) * 60 + whole("second")).astype("timedelta64[s]")
+    thousandths = pc.utf8_rpad(pc.utf8_slice_codeunits(fields["fraction"], 0, 3), 3, "0")
+    time = seconds + np.asarray(pc.cast(thousandths, pa.int64())).astype("timedelta64[ms]")
 
     def stamps(month: Ints, day: Ints | int) -> Stamps:
         start = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
         date = start.astype("datetime64[D]") + (day - 1) * np.timedelta64(1, "D")
         real = (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == start)
-        return np.where(real, date.astype("datetime64[s]") + seconds, np.datetime64("NaT", "s"))
+        return np.where(real, date + time, np.datetime64("NaT", "ms"))
 
     if "first" in fields:
         return [stamps(whole("next"), whole("first")), stamps(whole("first"), whole("next"))]

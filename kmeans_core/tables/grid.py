@@ -1,12 +1,13 @@
 """`Grid`: the cells of a text file or a sheet, before anything is known about them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
 import pyarrow as pa
 
 from kmeans_core.arrays import Ints
+from kmeans_core.notices import Notice
 
 Row = list[str]
 
@@ -17,6 +18,8 @@ class Grid:
 
     cells: pa.Table
     lengths: Ints | None = None  # the number of cells on each line, where that varies
+    notices: tuple[Notice, ...] = ()
+    formats: Mapping[int, str] = field(default_factory=dict)  # a workbook's, by column
 
     def __len__(self) -> int:
         return int(self.cells.num_rows)

@@ -1,18 +1,26 @@
-"""Where the table is in a Grid: its header, its rows, and the titles and notes around it."""
+"""Where the table is in a Grid: its header, its rows, and the titles and notes around it.
+
+A line is skipped only on strong evidence, and the user's word on a line beats any evidence.
+"""
 
 import re
 from dataclasses import dataclass
-from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmeans_core.arrays import Ints, Mask
-from kmeans_core.notices import InputError, Notice, count, rows_text
+from kmeans_core.notices import InputError, Notice, count, listing, rows_text
 from kmeans_core.tables.blanks import SPACES
+from kmeans_core.tables.buffers import cells_at, first_bytes
 from kmeans_core.tables.grid import Grid, Row
 from kmeans_core.tables.header import Head, column_names
+from kmeans_core.tables.stacked import table_starts
+from kmeans_core.tables.table import ALIGNED, ReadOptions
+
+EMPTY = "empty"
 
 _TAIL = 100
 _NOTE = re.compile(
@@ -24,30 +32,37 @@ _NOTE = re.compile(
 class Layout:
     header_row: int  # counted from 1; 0 for none
     names: list[str]  # as typed, and possibly empty or repeated
-    cells: pa.Table
-    row_numbers: Ints
+    columns: list[int]  # the grid's columns that they head
+    lines: Ints  # the grid's lines that are rows
+    skipped: dict[str, Ints]  # other lines, by reason
     broken: Mask  # rows whose cells do not line up with the header
     notices: tuple[Notice, ...]
 
 
-def find_layout(grid: Grid, header_row: int | None, aligned: bool) -> Layout:
+def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     empty = _empty_lines(grid.cells)
     if empty.all():
         raise InputError("This file has no cells with anything in them. Check that it was saved.")
-    head = Head(grid)
-    line, names, first = _header(grid, head, header_row)
-    kept, notices = _body(grid, head, empty, names, line, first)
-    solid = len(kept) == kept[-1] - kept[0] + 1
-    cells = grid.cells.slice(kept[0], len(kept)) if solid else grid.cells.take(kept)
+    if not 0 <= (options.header_row or 0) < len(grid):
+        raise InputError(
+            f"The header cannot be on row {options.header_row}: no rows would be left below it."
+        )
+    start, end, notices = _one_table(grid, empty, options.header_row)
+    head = Head(grid, start, end)
+    line, names, first = _header(grid, head, options.header_row, end)
+    if line < 0:
+        notices.append(Notice("no_header", "There is no header row, so the columns are numbered."))
+    kept, skipped = _body(grid, head, empty, names, line, (start, first, end), options)
+    cells = lines_of(grid.cells, kept)
 
     broken = np.zeros(len(kept), bool)
     if grid.lengths is not None:
         header_length = int(grid.lengths[line]) if line >= 0 else 0
+        aligned = options.separator == ALIGNED
         names, broken = _line_up(names, cells, grid.lengths[kept], header_length, aligned)
         short = (grid.lengths[kept] < header_length) & ~broken
-        if (
-            0 < short.sum() < len(kept) / 5
-        ):  # If many are, the program just omits blanks at the end.
+        # If many are short, the program just omits blanks at the end.
+        if 0 < short.sum() < len(kept) / 5:
             text = f"Short of cells, so blank at the end: {rows_text(kept[short] + 1)}."
             notices.append(Notice("short_rows", text))
     if broken.any():
@@ -60,72 +75,103 @@ def find_layout(grid: Grid, header_row: int | None, aligned: bool) -> Layout:
     used = [j for j, name in enumerate(names) if name or not _empty_lines(cells.select([j])).all()]
     if dropped := len(names) - len(used):
         notices.append(Notice("skipped_columns", f"Skipped {count(dropped, 'empty column')}."))
-    return Layout(
-        line + 1, [names[j] for j in used], cells.select(used), kept + 1, broken, tuple(notices)
-    )
+    return Layout(line + 1, [names[j] for j in used], used, kept, skipped, broken, tuple(notices))
 
 
-def _header(grid: Grid, head: Head, header_row: int | None) -> tuple[int, Row, int]:
+def lines_of(cells: pa.Table, lines: Ints) -> pa.Table:
+    """`lines` rise. Unless they are scattered, nothing is copied."""
+    ends = np.flatnonzero(np.diff(lines) > 1) + 1
+    if len(ends) > 100 or not len(lines):
+        return cells.take(lines)
+    runs = pairwise([0, *ends, len(lines)])
+    return pa.concat_tables(cells.slice(lines[a], b - a) for a, b in runs)
+
+
+def _one_table(grid: Grid, empty: Mask, header_row: int | None) -> tuple[int, int, list[Notice]]:
+    """Of tables that are stacked, the one with the chosen header, or else the longest."""
+    spans = [*pairwise([*table_starts(grid, empty), len(grid)])]
+    start, end = max(spans, key=lambda span: np.count_nonzero(~empty[slice(*span)]))
+    if header_row:
+        start, end = next(span for span in spans if header_row <= span[1])
+    if len(spans) == 1:
+        return start, end, []
+    others = (Head(grid, *span).header_lines() for span in spans[:9] if span != (start, end))
+    text = f"This file holds {len(spans)} tables, one under the other, and one is read."
+    if rows := [lines[0] + 1 for lines in others if lines]:
+        text += f" For another, set the header row to {listing(rows, 9, 'or')}."
+    return start, end, [Notice("stacked", text)]
+
+
+def _header(grid: Grid, head: Head, header_row: int | None, end: int) -> tuple[int, Row, int]:
     """The header's line (-1 for none), its names, and the line at which the rows may begin."""
     no_names = [""] * grid.cells.num_columns
-    if header_row is None:
-        if lines := head.header_lines():
-            return *column_names(head, lines), lines[-1] + 1
-        return -1, no_names, next((i for i in head.lines if head.is_wide(head.rows[i])), 0)
-    if not 0 <= header_row < len(grid):
-        raise InputError(
-            f"The header cannot be on row {header_row}: no rows would be left below it."
-        )
     if header_row == 0:
-        return -1, no_names, 0
-    lines = head.header_lines()
-    if header_row - 1 not in lines:
-        return header_row - 1, grid.rows(header_row - 1, 1)[0], header_row
-    line, names = column_names(head, lines)
-    return (
-        header_row - 1,
-        names if line == header_row - 1 else head.rows[header_row - 1],
-        lines[-1] + 1,
-    )
+        return -1, no_names, min(head.rows)
+    if lines := head.header_lines():
+        line, names = column_names(head, lines)
+        if header_row in (None, line + 1):
+            return line, names, lines[-1] + 1
+    if header_row is None:
+        return -1, no_names, next((i for i in head.lines if head.is_wide(head.rows[i])), 0)
+    below, lines = Head(grid, header_row - 1, end), [header_row - 1]
+    while below.continues(lines, lines[-1] + 1):
+        lines.append(lines[-1] + 1)
+    return lines[0], below.rows[lines[0]], lines[-1] + 1
 
 
 def _body(
-    grid: Grid, head: Head, empty: Mask, names: Row, line: int, first: int
-) -> tuple[Ints, list[Notice]]:
-    """The lines that are rows of the table, and a notice for each kind of line that is not."""
-    end = _footer_start(grid, head, first)
-    keep = ~empty
-    keep[:first] = keep[end:] = False
+    grid: Grid,
+    head: Head,
+    empty: Mask,
+    names: Row,
+    line: int,
+    bounds: tuple[int, int, int],
+    options: ReadOptions,
+) -> tuple[Ints, dict[str, Ints]]:
+    """The lines that are rows of the table, and the others by reason."""
+    start, first, end = bounds
+    footer = _footer_start(grid, head, first, end)
+    filled = np.flatnonzero(~empty[first:footer]) + first
+    gaps = np.flatnonzero(empty[first : filled[-1]]) + first if len(filled) else filled
+    keep = np.zeros(len(grid), bool)
+    keep[filled] = True
+    if len(head.used) == 1 and len(gaps) < 0.8 * len(filled):  # or the lines are double-spaced
+        # With one column, an empty line is a blank answer, and must keep its place.
+        written = grid.cells.column(head.used[0]).slice(first, footer - first).is_valid()
+        keep[first : first + np.flatnonzero(written.to_numpy())[-1] + 1] = True
+        gaps = gaps[:0]
+    elif len(filled):
+        gaps = gaps[gaps > filled[0]]
+
+    def filled_in(low: int, high: int) -> Ints:
+        return np.flatnonzero(~empty[low:high]) + low
+
     repeats = _repeats_of(grid.cells, names if head.valued else [])
-    repeats = repeats[keep[repeats]]
-    keep[repeats] = False
+    skipped = {
+        "another table": np.r_[filled_in(0, start), filled_in(end, len(grid))],
+        "a title": filled_in(start, line if line >= 0 else first),
+        "units or a second header": filled_in(line + 1, first) if line >= 0 else gaps[:0],
+        "a note under the table": filled_in(footer, end),
+        "a repeat of the header": repeats[keep[repeats]],
+        EMPTY: gaps,
+    }
+    keep[skipped["a repeat of the header"]] = False
+    back = [row - 1 for row in options.keep_rows if 0 < row <= len(grid) and row != line + 1]
+    skipped = {why: lines[~np.isin(lines, back)] for why, lines in skipped.items()}
+    keep[back] = True
     if not keep.any():
         raise InputError("This file has a header but no rows under it. Add the rows and try again.")
-    kept = np.flatnonzero(keep)
-
-    notices, found = [], f"The header is on row {line + 1}. "
-    if line < 0:
-        found = ""
-        notices.append(Notice("no_header", "There is no header row, so the columns are numbered."))
-    for skipped, what in (
-        (
-            np.setdiff1d(np.flatnonzero(~empty[:first]), [line]),
-            f"{found}Skipped as titles or units",
-        ),
-        (np.flatnonzero(~empty[end:]) + end, "Skipped as notes under the table"),
-        (repeats, "Skipped as a repeat of the header"),
-        (np.flatnonzero(empty[kept[0] : kept[-1]]) + kept[0], "Skipped as empty"),
-    ):
-        if len(skipped):
-            notices.append(Notice("skipped_rows", f"{what}: {rows_text(skipped + 1)}."))
-    return kept, notices
+    return np.flatnonzero(keep), skipped
 
 
 def _empty_lines(cells: pa.Table) -> Mask:
     """Lines with nothing but spaces. Most are ruled out by their first cell."""
     empty = np.arange(cells.num_rows)
     for column in cells.columns:
-        part = column if len(empty) == cells.num_rows else column.take(empty)
+        if len(empty) == cells.num_rows:  # A plain letter or digit up front settles it at once.
+            first = first_bytes(column)
+            empty = empty[(first <= ord(" ")) | (first > ord("~"))]
+        part = cells_at(column, empty)
         filled = pc.binary_length(pc.utf8_ltrim(part, SPACES)).fill_null(0).to_numpy()
         empty = empty[filled == 0]
         if not len(empty):
@@ -135,14 +181,14 @@ def _empty_lines(cells: pa.Table) -> Mask:
     return mask
 
 
-def _footer_start(grid: Grid, head: Head, first: int) -> int:
+def _footer_start(grid: Grid, head: Head, first: int, end: int) -> int:
     """The line at which the notes under the table begin.
 
-    A last row with only an ID in it is still a row. A note stands after a gap, opens like a
-    note, or is prose in a column that holds none.
+    A last row with only an ID in it is still a row. A note has few cells, and stands after a
+    gap, opens like a note, or is prose in a column that holds none.
     """
-    top = max(first + 1, len(grid) - _TAIL)
-    tail, start = grid.rows(top - 1, _TAIL + 1), len(grid)
+    top = max(first + 1, end - _TAIL)
+    tail, start = grid.rows(top - 1, end - top + 1), end
     for i in range(len(tail) - 1, 0, -1):
         row = tail[i]
         if not any(row):
@@ -151,7 +197,8 @@ def _footer_start(grid: Grid, head: Head, first: int) -> int:
             break
         prose = _prose_in(row, head)
         sentence = prose and (head.words(row) or prose[0].endswith("."))
-        if sentence or _opens_like_a_note(row) or not any(tail[i - 1]):
+        set_apart = not any(tail[i - 1]) and (prose or not head.is_labelled_as_a_row(row))
+        if sentence or _opens_like_a_note(row) or set_apart:
             start = top - 1 + i
     return start
 
@@ -171,7 +218,7 @@ def _could_be_a_note(row: Row, head: Head) -> bool:
         return sparse and head.typical >= 2
     if head.values(row):  # A footnote may have its number in a column of values.
         return head.values(row) == 1 and sparse and bool(_prose_in(row, head))
-    return sparse or _opens_like_a_note(row) or head.words(row) > 0
+    return sparse or _opens_like_a_note(row)
 
 
 def _repeats_of(cells: pa.Table, header: Row) -> Ints:
@@ -179,8 +226,10 @@ def _repeats_of(cells: pa.Table, header: Row) -> Ints:
     named = [j for j, name in enumerate(header) if name][:3]
     if not named:
         return np.empty(0, int)
-    same = reduce(pc.and_, (pc.equal(cells.column(j), header[j]) for j in named))
-    return np.flatnonzero(same.fill_null(False).to_numpy())
+    lines = np.flatnonzero(pc.equal(cells.column(named[0]), header[named[0]]).fill_null(False))
+    for j in named[1:]:
+        lines = lines[pc.equal(cells_at(cells.column(j), lines), header[j]).fill_null(False)]
+    return lines
 
 
 def _line_up(

@@ -1,36 +1,31 @@
 """`read_table`: a file of any supported kind, or a DataFrame, to a Table."""
 
-import gzip
-import io
 import os
-import zlib
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, get_args
+from typing import get_args
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from kmeans_core.limits import MAX_BYTES, check_bytes
-from kmeans_core.notices import InputError, Notice, listing, quoted, rows_text
-from kmeans_core.tables.columns import Typed, stray_notice, type_columns
-from kmeans_core.tables.grid import Grid
-from kmeans_core.tables.layout import find_layout
-from kmeans_core.tables.names import tidy_headers
-from kmeans_core.tables.table import ALIGNED, DateOrder, Decimal, Kind, ReadOptions, Table, as_text
+from kmeans_core.notices import InputError, Notice, listing
+from kmeans_core.tables.assemble import from_columns, from_grid, retyped
+from kmeans_core.tables.encodings import decode
+from kmeans_core.tables.json_records import JSON_START, from_json
+from kmeans_core.tables.sources import Source, bytes_of_source, unpack
+from kmeans_core.tables.spss_stata import from_statistics_file, is_statistics_file
+from kmeans_core.tables.table import DateOrder, Decimal, Kind, ReadOptions, Table
 from kmeans_core.tables.text import read_text
-from kmeans_core.tables.totals import total_rows
-from kmeans_core.tables.typed_sources import PARQUET_MARK, Columns, from_frame, from_parquet
-from kmeans_core.tables.workbook import read_workbook
+from kmeans_core.tables.typed_sources import PARQUET_MARK, from_frame, from_parquet
+from kmeans_core.tables.web_page import MARKUP_START, read_web_page
+from kmeans_core.tables.workbook import WORKBOOK_MARKS, read_workbook, sheet_names
 
-Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 Data = Table | pd.DataFrame | Source
 
-_STRAYS_LISTED = 8
 _NO_OPTIONS = ReadOptions()
+_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*", re.S)
 
 
 def read_table(
@@ -44,11 +39,36 @@ def read_table(
     date_order: DateOrder | None = None,
     encoding: str | None = None,
     types: Mapping[str, Kind] | None = None,
+    units: Mapping[str, str] | None = None,
+    keep_rows: Iterable[int] = (),
+    skip_rows: Iterable[int] = (),
 ) -> Table:
-    """Read a path, bytes or an open file. Options left as None are worked out from the file."""
-    options = ReadOptions(sheet, header_row, separator, decimal, date_order, encoding, types or {})
+    """Read a table from a file. Options that are left out are worked out from the file.
+
+    Args:
+        source: A path, bytes or an open file.
+        name: What to call the table; by default, the file's name.
+        sheet: A workbook's sheet, or one of the files in a zip.
+        header_row: Counted from 1, as a spreadsheet does; 0 for no header.
+        separator: One character; " " for aligned text, and "" for a single column.
+        decimal: "." or ",".
+        date_order: "day" or "month", whichever comes first in 01/02/2026.
+        encoding: Any that Python knows, such as "cp1253".
+        types: By column, "number", "date" or "text".
+        units: By column, the unit to convert to, such as "kg".
+        keep_rows: Rows of the file that are data, although they look like a title or a total.
+        skip_rows: Rows of the file to leave out.
+
+    Example:
+        >>> read_table(b"name;price\\nTea;4,50 EUR\\nCake;12,- EUR\\n").frame["price"].tolist()
+        [4.5, 12.0]
+    """
+    options = ReadOptions(
+        sheet, header_row, separator, decimal, date_order, encoding, types or {}, units or {},
+        tuple(keep_rows), tuple(skip_rows),
+    )  # fmt: skip
     table = read_with(source, options, name=name)
-    table.require([*options.types])
+    table.require([*options.types, *options.units])
     return table
 
 
@@ -57,38 +77,73 @@ def read_with(
 ) -> Table:
     """`usual` holds an earlier file's options, used only where this file is ambiguous."""
     _check(options)
-    data = _bytes(source)
+    file = unpack(bytes_of_source(source), options.sheet)
     if name is None:
         path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "table")
         name = Path(str(path)).name
-    notices = []
-    sheets: tuple[str, ...] = ()
-    if data.startswith(PARQUET_MARK):
-        return replace(_from_columns(from_parquet(data), options, usual), name=name)
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        grid, options, sheets = read_workbook(data, replace(options, separator=None))
-        if len(sheets) > 1:
-            text = f"This is the sheet “{options.sheet}”, one of {len(sheets)} in the workbook."
-            notices.append(Notice("sheet", text))
-    else:
-        grid, options = read_text(data, options)
-        if options.encoding not in ("utf-8", "utf-8-sig"):
-            text = f"The text is read as {options.encoding}. If letters look wrong, change that."
-            notices.append(Notice("encoding", text))
-    table = _from_grid(grid, options, usual)
-    return replace(table, name=name, sheets=sheets, notices=(*notices, *table.notices))
+    if len(file.members) < 2:
+        return replace(_read(file.data, options, usual), name=name)
+    table = _read(file.data, replace(options, sheet=None), usual)
+    text = f"This is “{file.member}”, one of {len(file.members)} files in the zip."
+    return replace(
+        table,
+        name=name,
+        options=replace(table.options, sheet=file.member),
+        sheets=file.members,
+        notices=(Notice("sheet", text), *table.notices),
+    )
+
+
+def sheets_in(data: bytes) -> tuple[str, ...]:
+    """A workbook's sheets or a zip's tables, for a file that could not be read as it was asked."""
+    with suppress(InputError):
+        file = unpack(data, None)
+        if len(file.members) > 1:
+            return file.members
+        if file.data.startswith(WORKBOOK_MARKS):
+            return sheet_names(file.data)
+    return ()
 
 
 def as_table(data: Data, usual: ReadOptions = _NO_OPTIONS) -> Table:
     """Whatever a public function was given, as a Table."""
     if isinstance(data, Table):
-        return _retyped(data, usual)
+        return retyped(data, usual)
     if isinstance(data, pd.DataFrame):
-        table = _retyped(_from_columns(from_frame(data), _NO_OPTIONS, usual), usual)
+        table = retyped(from_columns(from_frame(data), _NO_OPTIONS, usual), usual)
         return replace(table, frame=table.frame.set_axis(data.index))
     if isinstance(data, str | os.PathLike | bytes) or hasattr(data, "read"):
-        return _retyped(read_with(data, _NO_OPTIONS, usual), usual)
+        return retyped(read_with(data, _NO_OPTIONS, usual), usual)
     raise InputError("The data must be a Table, a pandas DataFrame or a file.")
+
+
+def _read(data: bytes, options: ReadOptions, usual: ReadOptions) -> Table:
+    """The kind of file is told from its content, not its name."""
+    if data.startswith(PARQUET_MARK):
+        return from_columns(from_parquet(data), options, usual)
+    if is_statistics_file(data):
+        return from_columns(from_statistics_file(data), options, usual)
+    if _PICTURE.match(data):
+        raise InputError("This is a picture, not a table. Open it on the Images page.")
+    if not data.startswith(WORKBOOK_MARKS):
+        decoded = decode(data, options.encoding)
+        table = _read_text(decoded.text, replace(options, encoding=decoded.encoding), usual)
+        return replace(table, notices=(*decoded.notices, *table.notices))
+    grid, options, sheets = read_workbook(data, replace(options, separator=None))
+    table = from_grid(grid, options, usual)
+    text = f"This is the sheet “{options.sheet}”, one of {len(sheets)} in the workbook."
+    notices = [Notice("sheet", text)] if len(sheets) > 1 else []
+    return replace(table, sheets=sheets, notices=(*notices, *table.notices))
+
+
+def _read_text(text: bytes, options: ReadOptions, usual: ReadOptions) -> Table:
+    if b'"kmeans-explorer-model"' in text[:100]:
+        raise InputError("This is a saved model, not a table. Open it on the New rows page.")
+    if JSON_START.match(text):
+        return from_columns(from_json(text), options, usual)
+    if MARKUP_START.match(text):
+        return from_grid(read_web_page(text), replace(options, separator=None), usual)
+    return from_grid(*read_text(text, options), usual)
 
 
 def _check(options: ReadOptions) -> None:
@@ -99,116 +154,3 @@ def _check(options: ReadOptions) -> None:
     ):
         if any(value not in allowed for value in values):
             raise InputError(f"The {what} must be {listing([*map(repr, allowed)], last='or')}.")
-
-
-def _bytes(source: Source) -> bytes:
-    if not (isinstance(source, str | os.PathLike | bytes | bytearray) or hasattr(source, "read")):
-        raise InputError("Give a path, bytes or an open file. A DataFrame needs no reading.")
-    if isinstance(source, str | os.PathLike):
-        try:
-            check_bytes(Path(source).stat().st_size)
-            source = Path(source).read_bytes()
-        except OSError as error:
-            raise InputError(f"That file cannot be opened: {error.strerror}.") from error
-    data = source if isinstance(source, bytes | bytearray) else source.read(MAX_BYTES + 1)
-    data = data.encode() if isinstance(data, str) else bytes(data)
-    check_bytes(len(data))
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError("This compressed file is damaged. Get it again.") from error
-        check_bytes(len(data), unpacked=True)
-    return data
-
-
-def _from_grid(grid: Grid, options: ReadOptions, usual: ReadOptions) -> Table:
-    layout = find_layout(grid, options.header_row, options.separator == ALIGNED)
-    names, notices = _headers(layout.names, announce=layout.header_row > 0)
-    raw, numbers, broken = layout.cells.rename_columns(names), layout.row_numbers, layout.broken
-    options = replace(options, header_row=layout.header_row)
-
-    def typed_frame() -> tuple[Typed, pd.DataFrame]:
-        cells = {
-            name: pc.if_else(broken, None, raw[name]) if broken.any() else raw[name]
-            for name in names
-        }
-        typed = type_columns(cells, options, usual)
-        return typed, pd.DataFrame(typed.values, copy=False)
-
-    typed, frame = typed_frame()
-    if len(totals := total_rows(raw, frame)):
-        notices.append(Notice("totals", f"Skipped as a total: {rows_text(numbers[totals])}."))
-        rest = np.delete(np.arange(len(frame)), totals)
-        raw, numbers, broken = raw.take(rest), numbers[rest], broken[rest]
-        typed, frame = typed_frame()
-    unnamed = frozenset(name for name, typed in zip(names, layout.names, strict=True) if not typed)
-    table = Table(frame, raw, numbers, typed.options, (*layout.notices, *notices), unnamed=unnamed)
-    return _with_notices(table, typed)
-
-
-def _headers(typed: list[str], announce: bool) -> tuple[list[str], list[Notice]]:
-    names = tidy_headers(typed)
-    renamed = [new for old, new in zip(typed, names, strict=True) if new != " ".join(old.split())]
-    if not (renamed and announce):
-        return names, []
-    text = f"Empty or repeated headers are now called {quoted(renamed)}."
-    return names, [Notice("renamed", text, tuple(renamed))]
-
-
-def _with_notices(table: Table, typed: Typed) -> Table:
-    notices = [*table.notices, *typed.notices]
-    for name, rows in typed.strays.items():
-        cells = table.text(name).take(rows[:_STRAYS_LISTED]).to_pylist()
-        notices.append(stray_notice(name, table.kinds[name], cells, table.row_numbers[rows]))
-    return replace(table, notices=tuple(notices))
-
-
-def _retyped(table: Table, usual: ReadOptions) -> Table:
-    """The table with the types in `usual`, which also answers what those columns left open."""
-    names = [name for name, kind in table.kinds.items() if usual.type_of(name) not in (None, kind)]
-    if not names:
-        return table
-    options = replace(table.options, types={})
-    typed = type_columns({name: table.text(name) for name in names}, options, usual)
-    others = tuple(notice for notice in table.notices if not {*notice.columns} & {*names})
-    frame = table.frame.copy(deep=False)
-    for name, values in typed.values.items():
-        frame[name] = values
-    return _with_notices(replace(table, frame=frame, options=typed.options, notices=others), typed)
-
-
-def _from_columns(columns: Columns, options: ReadOptions, usual: ReadOptions) -> Table:
-    """Typed columns keep their types; text columns are read as a file's would be."""
-    raw = columns.cells
-    if not raw.num_rows or not raw.num_columns:
-        raise InputError("This table has no rows. Add some and try again.")
-    names, notices = _headers(raw.column_names, announce=True)
-    unnamed = frozenset(new for old, new in zip(raw.column_names, names, strict=True) if not old)
-    index = frozenset(names[j] for j, old in enumerate(raw.column_names) if old in columns.index)
-    raw = raw.rename_columns(names)
-    values, texts = {}, {}
-    for name, column in zip(names, raw.columns, strict=True):
-        if name in options.types or pa.types.is_large_string(column.type) or _too_long(column):
-            texts[name] = as_text(column)
-        else:
-            values[name] = column.to_numpy()
-    typed = type_columns(texts, replace(options, separator=None), usual)
-    for name, array in values.items():
-        if array.dtype.kind == "f" and np.isinf(array).any():
-            typed.strays[name] = np.flatnonzero(np.isinf(array))
-            values[name] = np.where(np.isinf(array), np.nan, array)
-    values |= typed.values
-    frame = pd.DataFrame({name: values[name] for name in names}, copy=False)
-    numbers = np.arange(1, len(frame) + 1)
-    return _with_notices(
-        Table(frame, raw, numbers, typed.options, tuple(notices), unnamed=unnamed, index=index),
-        typed,
-    )
-
-
-def _too_long(column: pa.ChunkedArray) -> bool:
-    """Whole numbers with blanks become floats, which would merge long IDs."""
-    if not (pa.types.is_integer(column.type) and 0 < column.null_count < len(column)):
-        return False
-    return bool(max(pc.max(column).as_py(), -pc.min(column).as_py()) > 2**53)

@@ -32,6 +32,18 @@ class ReadOptions:
     date_order: DateOrder | None = None  # which comes first in 01/02/2026
     encoding: str | None = None
     types: Mapping[str, Kind] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)  # what a column's numbers convert to
+    keep_rows: tuple[int, ...] = ()  # rows of the file that are data, whatever they look like
+    skip_rows: tuple[int, ...] = ()
+
+    def with_row(self, row: int, used: bool) -> "ReadOptions":
+        """With the user's word on whether one row of the file is data."""
+        keep, skip = {*self.keep_rows} - {row}, {*self.skip_rows} - {row}
+        (keep if used else skip).add(row)
+        return replace(self, keep_rows=tuple(sorted(keep)), skip_rows=tuple(sorted(skip)))
+
+    def unit_of(self, column: str) -> str | None:
+        return self._units_by_key.get(key(column))
 
     def type_of(self, column: str) -> Kind | None:
         """The type asked for, whatever the letter case of the column's name."""
@@ -44,11 +56,36 @@ class ReadOptions:
             decimal=self.decimal or usual.decimal,
             date_order=self.date_order or usual.date_order,
             types={**usual.types, **self.types},
+            units={**usual.units, **self.units},
         )
 
     @cached_property
     def _types_by_key(self) -> dict[str, Kind]:
         return {key(name): kind for name, kind in self.types.items()}
+
+    @cached_property
+    def _units_by_key(self) -> dict[str, str]:
+        return {key(name): unit for name, unit in self.units.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Skipped:
+    """Rows of the file that are not in the table, all for one reason."""
+
+    reason: str
+    rows: Ints  # counted from 1
+    cells: pa.Table = field(repr=False)  # of the first of them, under the table's columns
+
+
+@dataclass(frozen=True)
+class ColumnNote:
+    """What the file says about a column, beyond its values."""
+
+    unit: str = ""
+    computed: bool = False  # some values are not the digits that were typed, as for 1.2K or 5:47
+    sheet_format: str = ""  # as a workbook showed it
+    title: str = ""  # an SPSS or Stata variable's label
+    answers: tuple[str, ...] = ()  # its value labels, in the order of their codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +103,8 @@ class Table:
     index: frozenset[str] = frozenset()  # columns that were the index of a DataFrame
     is_sample: bool = False
     key: str | None = None  # in a "one row per…" table, the column that says per what
+    skipped: tuple[Skipped, ...] = field(default=(), repr=False)
+    notes: Mapping[str, ColumnNote] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -89,6 +128,13 @@ class Table:
         """What the file leaves open. These columns stay text until the option is given."""
         return tuple(notice for notice in self.notices if notice.topic.startswith("ask_"))
 
+    def note(self, column: str) -> ColumnNote:
+        return self.notes.get(column) or ColumnNote()
+
+    def unit(self, column: str) -> str:
+        """Such as kg, % or €; empty for a column with none."""
+        return self.note(column).unit
+
     def text(self, column: str) -> pa.ChunkedArray:
         """One column as text, with nulls for empty cells."""
         return as_text(self.raw[column])
@@ -110,7 +156,8 @@ class Table:
 def as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_timestamp(values.type):
         text = pc.cast(values, pa.large_string())
-        return pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "", max_replacements=1)
+        text = pc.replace_substring_regex(text, r"\.0+($|[-+Z])|(\.\d{3})0+($|[-+Z])", r"\1\2\3")
+        return pc.replace_substring_regex(text, " 00:00:00$", "", max_replacements=1)
     text = pc.cast(values, pa.large_string())
     if pa.types.is_floating(values.type) and pc.any(pc.greater(pc.abs(values), 1e9)).as_py():
         # Arrow would write a long whole number, such as an ID, with an exponent.

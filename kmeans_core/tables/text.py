@@ -1,31 +1,24 @@
-"""Text files: bytes to a Grid."""
+"""Delimited and aligned text to a Grid."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, zip_longest
 
-import chardet
 import clevercsv
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from kmeans_core.limits import MAX_BYTES, check_shape
-from kmeans_core.notices import InputError
+from kmeans_core.notices import InputError, Notice, listing
 from kmeans_core.tables.grid import Grid, Row, cells_from_rows
 from kmeans_core.tables.numbers import looks_numeric
+from kmeans_core.tables.quotes import standard_quotes
 from kmeans_core.tables.table import ALIGNED, ReadOptions
 
-ENCODINGS = (
-    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "cp1251",
-    "cp1254", "cp932", "gb18030", "cp949",
-)  # fmt: skip
 SEPARATORS = {
     ",": "comma",
     ";": "semicolon",
@@ -35,62 +28,18 @@ SEPARATORS = {
     "": "none",
 }
 
-NOT_A_TABLE = (
-    "This file is not a table. Upload CSV, text in columns, Excel, ODS or Parquet; "
-    "most programs offer one of these under Save as or Export."
-)
-
-_BLOCK = 2_000_000
 _SAMPLE_LINES = 100
 _SAMPLE_BYTES = 300_000
-_MARKUP = re.compile(rb'\s*(<!doctype|<\?xml|<html|<svg|\{\s*"|\[\s*[{\[]|\{\\rtf)', re.I)
+_NO_SEPARATOR = "\x1f"
 _SEP_LINE = re.compile(rb'"?sep=(.)"?[^\S\r\n]*(?=[\r\n])', re.I)
 _GAPS = (r"[ \t]+", r"[ \t]{2,}|\t")  # any space, or only wide ones, since names hold spaces
 
 csv.field_size_limit(MAX_BYTES)
 
 
-def _telling_part(data: bytes) -> bytes:
-    """The file from just before its first letter beyond ASCII; what comes earlier says nothing."""
-    for start in range(0, len(data), _BLOCK // 4):
-        if not data[start : start + _BLOCK // 4].isascii():
-            return data[start : start + 2 * _BLOCK]
-    return data[:_BLOCK]
-
-
-def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text as UTF-8, and the encoding that it was in."""
-    if not data:
-        return data, "utf-8"
-    if encoding is None:
-        found = chardet.detect(
-            _telling_part(data),
-            max_bytes=_BLOCK,
-            include_encodings=["ascii", *ENCODINGS],
-            compat_names=False,
-        )
-        if found["encoding"] is None:
-            raise InputError(NOT_A_TABLE)
-        encoding = "utf-8" if found["encoding"] == "ascii" else found["encoding"]
-    try:
-        text = data.decode(encoding)
-        return (data if encoding == "utf-8" else text.encode()).removeprefix(
-            codecs.BOM_UTF8
-        ), encoding
-    except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f"This file is not valid {encoding} text. Choose another encoding, or save it again "
-            "as CSV UTF-8."
-        ) from error
-
-
 def read_text(data: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions]:
-    data, encoding = decode(data, options.encoding)
+    """`data` is UTF-8."""
     data = data.replace(b"\0", b"")  # Some exports pad with it, and it means nothing.
-    if b'"kmeans-explorer-model"' in data[:100]:
-        raise InputError("This is a saved model, not a table. Open it on the New rows page.")
-    if _MARKUP.match(data):
-        raise InputError(NOT_A_TABLE)
     separator = options.separator
     if announced := _SEP_LINE.match(data):
         data = data[announced.end() :]  # Its line break stays, so that rows keep their numbers.
@@ -105,8 +54,8 @@ def read_text(data: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions]:
     if separator == ALIGNED:
         grid = _parse(_aligned_to_tabs(data, lines), "\t")
     else:
-        grid = _parse(data, separator or "\x1f")
-    return grid, replace(options, encoding=encoding, separator=separator)
+        grid = _parse(data, separator or _NO_SEPARATOR)
+    return grid, replace(options, separator=separator)
 
 
 def _sample(data: bytes) -> list[str]:
@@ -120,7 +69,7 @@ def _separator(lines: list[str]) -> str:
     dialect = clevercsv.Detector().detect("\n".join(lines)[:60_000], delimiters=[*",;\t|"])
     separator: str = dialect.delimiter if dialect else ","
     body = lines[len(lines) // 2 :]
-    if separator == "," and _is_one_column(lines[0], body):
+    if (separator == "," and _is_one_column(lines[0], body)) or _is_prose(lines, separator):
         return ""
     return ALIGNED if _is_aligned(lines, body, separator) else separator
 
@@ -130,6 +79,26 @@ def _is_one_column(first: str, body: list[str]) -> bool:
     if any("," in line and not looks_numeric(line) for line in body):
         return False
     return "," not in first and not looks_numeric(first) and any(map(looks_numeric, body))
+
+
+def _is_prose(lines: list[str], separator: str) -> bool:
+    """Sentences, one to a line: what looks like a separator is their punctuation."""
+    if separator == "\t" or np.median([len(line.split()) for line in lines]) < 4:
+        return False
+    rows = [*csv.reader(lines, delimiter=separator or _NO_SEPARATOR)]
+    later = [cell for row in rows for cell in row[1:]]
+    if sum(cell[:1] == " " or bool(re.match(r"\d{3}\b", cell)) for cell in later) < 0.9 * len(
+        later
+    ):
+        return False
+    width, agreeing = Counter(map(len, rows)).most_common(1)[0]
+    if width == 1:
+        return not _is_aligned(lines, lines[len(lines) // 2 :], "")
+    has_numbers = any(
+        sum(map(looks_numeric, cells)) > len(rows) / 2 for cells in zip_longest(*rows, fillvalue="")
+    )
+    has_names = len(rows[0]) == width and all(len(cell.split()) < 3 for cell in rows[0])
+    return not has_numbers and not (has_names and agreeing > 0.8 * len(rows))
 
 
 def _is_aligned(lines: list[str], body: list[str], separator: str) -> bool:
@@ -146,11 +115,13 @@ def _is_aligned(lines: list[str], body: list[str], separator: str) -> bool:
         return False
     ours, theirs = (
         numeric_share(spaced),
-        numeric_share([*csv.reader(body, delimiter=separator or "\x1f")]),
+        numeric_share([*csv.reader(body, delimiter=separator or _NO_SEPARATOR)]),
     )
     padded = any(re.search(r"[^\s,;|] {2,}[^\s,;|]", line) for line in body)
     headed = not separator and len(_split(lines[0], gap)) == width
-    return ours > theirs and (ours == 1 or headed or (padded and theirs == 0))
+    return ours > theirs and (
+        ours == 1 or (headed and (padded or ours > 0.2)) or (padded and theirs == 0)
+    )
 
 
 def _cell_pattern(gap: str) -> str:
@@ -180,26 +151,48 @@ def _aligned_to_tabs(data: bytes, lines: list[str]) -> bytes:
 
 
 def _parse(data: bytes, separator: str) -> Grid:
+    data, strays = standard_quotes(data, separator)
     head = io.StringIO(data[:_SAMPLE_BYTES].decode(errors="ignore"), newline="")
     lengths = [*map(len, islice(filter(None, csv.reader(head, delimiter=separator)), 200))]
     if len(data) > _SAMPLE_BYTES and len(lengths) > 1:
         lengths.pop()  # It may have been cut short.
     widths = Counter(lengths)
     width = widths.most_common(1)[0][0]
-    line_count = max(data.count(b"\n"), data.count(b"\r", 0, _SAMPLE_BYTES) and data.count(b"\r"))
+    line_count = data.count(b"\n" if b"\n" in data[:_SAMPLE_BYTES] else b"\r")
     check_shape(line_count - 1, max(widths))
 
-    grid = None
-    if len(widths) == 1:
-        with suppress(pa.ArrowInvalid):
-            grid = Grid(_arrow_csv(data, separator, width, None))
-    grid = grid or _parse_ragged(data, separator, width)
-    if len(grid) < line_count and b'"' in data:
-        _check_quotes(data, separator, grid)
-    return grid
+    grid = _parse_even(data, separator, width) or _parse_ragged(data, separator, width)
+    if not strays:
+        return grid
+    text = (
+        f"A quotation mark on {'lines' if len(strays) > 1 else 'line'} {listing(strays, 6)} "
+        "encloses nothing, so it is read as part of its cell."
+    )
+    return replace(grid, notices=(Notice("stray_quotes", text),))
 
 
-def _arrow_csv(data: bytes, separator: str, width: int, odd: dict[int, str] | None) -> pa.Table:
+def _parse_even(data: bytes, separator: str, width: int) -> Grid | None:
+    """Titles and notes are at the ends. If all between is even, it is read on all cores."""
+    start, end = data.find(b"\n", _SAMPLE_BYTES) + 1, data.rfind(b"\n", 0, -_SAMPLE_BYTES) + 1
+    if not 0 < start < end or data.count(b'"', 0, start) % 2 or data.count(b'"', end) % 2:
+        return None
+    try:
+        middle = _arrow_csv(memoryview(data)[start:end], b'"' in data, separator, width, None)
+    except pa.ArrowInvalid:
+        return None
+    head, tail = (_parse_ragged(part, separator, width) for part in (data[:start], data[end:]))
+    cells = pa.concat_tables([head.cells, middle, tail.cells], promote_options="default")
+    if head.lengths is None and tail.lengths is None:
+        return Grid(cells)
+    lengths = np.full(cells.num_rows, width)
+    lengths[: len(head)] = width if head.lengths is None else head.lengths
+    lengths[len(lengths) - len(tail) :] = width if tail.lengths is None else tail.lengths
+    return Grid(cells, lengths)
+
+
+def _arrow_csv(
+    data: bytes | memoryview, quoted: bool, separator: str, width: int, odd: dict[int, str] | None
+) -> pa.Table:
     """Lines with another number of cells are an error, or are put in `odd` by line."""
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -209,12 +202,12 @@ def _arrow_csv(data: bytes, separator: str, width: int, odd: dict[int, str] | No
 
     names = [str(i) for i in range(width)]
     return arrow_csv.read_csv(
-        pa.BufferReader(data if data.endswith((b"\n", b"\r")) else data + b"\n"),
+        pa.BufferReader(data),
         # Arrow knows line numbers only when it reads on one thread.
-        arrow_csv.ReadOptions(column_names=names, use_threads=odd is None, block_size=1 << 24),
+        arrow_csv.ReadOptions(column_names=names, use_threads=odd is None, block_size=1 << 23),
         arrow_csv.ParseOptions(
             delimiter=separator,
-            newlines_in_values=b'"' in data,
+            newlines_in_values=quoted,
             ignore_empty_lines=False,
             invalid_row_handler=None if odd is None else set_aside,
         ),
@@ -222,6 +215,7 @@ def _arrow_csv(data: bytes, separator: str, width: int, odd: dict[int, str] | No
             column_types=dict.fromkeys(names, pa.large_string()),
             strings_can_be_null=True,
             null_values=[""],
+            quoted_strings_can_be_null=width > 1,  # Alone on its line, "" is a row.
             check_utf8=False,
         ),
     )
@@ -230,12 +224,14 @@ def _arrow_csv(data: bytes, separator: str, width: int, odd: dict[int, str] | No
 def _parse_ragged(data: bytes, separator: str, width: int) -> Grid:
     odd: dict[int, str] = {}
     try:
-        even = _arrow_csv(data, separator, width, odd)
+        ended = data if data.endswith((b"\n", b"\r")) else data + b"\n"
+        even = _arrow_csv(ended, b'"' in data, separator, width, odd)
     except pa.ArrowInvalid as error:
         raise InputError(
-            "A quotation mark is never closed, or one line is far too long. Open the file in a "
-            "spreadsheet and save it again as CSV."
+            "One line is far too long. Open the file in a spreadsheet and save it again as CSV."
         ) from error
+    if not odd:
+        return Grid(even)
     rows = [
         next(csv.reader(io.StringIO(text, newline=""), delimiter=separator), [])
         for text in odd.values()
@@ -248,27 +244,3 @@ def _parse_ragged(data: bytes, separator: str, width: int) -> Grid:
     both = pa.concat_tables([even, cells_from_rows(rows, width)], promote_options="default")
     order = np.where(is_odd, even.num_rows + is_odd.cumsum(), (~is_odd).cumsum()) - 1
     return Grid(both.take(order), lengths)
-
-
-def _check_quotes(data: bytes, separator: str, grid: Grid) -> None:
-    """Some cells span lines. Make sure that no stray quotation mark has swallowed rows."""
-    swallowed = rf"\n[^\n]*\{separator}" if separator in ",;|" else rf"\n[^\n]*{separator}"
-    columns = grid.cells.columns
-    if len(columns) > 1 and not any(
-        pc.any(pc.match_substring_regex(column, swallowed)).as_py() for column in columns
-    ):
-        return
-    reader = csv.reader(io.StringIO(data.decode(), newline=""), delimiter=separator, strict=True)
-    line = 1
-    while True:
-        try:
-            next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            if reader.line_num > line:
-                raise InputError(
-                    f"A quotation mark on line {line:,} is never closed, so the lines after it "
-                    "would be lost. Remove or close it, and upload the file again."
-                ) from error
-        line = reader.line_num + 1

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kmeans_core.arrays import Mask
 from kmeans_core.limits import check_bytes, check_cells, check_shape
 from kmeans_core.notices import InputError
+from kmeans_core.tables.table import ColumnNote, as_text
 
 PARQUET_MARK = b"PAR1"
 
@@ -20,7 +22,9 @@ PARQUET_MARK = b"PAR1"
 @dataclass(frozen=True, eq=False)
 class Columns:
     cells: pa.Table  # each column holds numbers, timestamps without a zone, or text
-    index: list[str]  # those that were pandas's index
+    index: list[str] = field(default_factory=list)  # those that were pandas's index
+    notes: dict[str, ColumnNote] = field(default_factory=dict)
+    missing: dict[str, Mask] = field(default_factory=dict)  # cells that the file declares blank
 
 
 def from_frame(frame: pd.DataFrame) -> Columns:
@@ -118,9 +122,9 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_float16(kind):
         return column.cast(pa.float64())
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        if getattr(kind, "tz", None):
+        if getattr(kind, "tz", None):  # As text, so that the export keeps the offset.
             with suppress(pa.ArrowInvalid):  # In a zone that Arrow does not know, times stay UTC.
-                column = pc.local_timestamp(column)
+                return as_text(column)
         return column.cast(pa.timestamp("us"), safe=False)
     if pa.types.is_duration(kind):
         return pa.chunked_array([pa.array(column.to_pandas().astype("str"), pa.large_string())])

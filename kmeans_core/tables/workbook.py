@@ -4,13 +4,23 @@ import datetime as dt
 import io
 import re
 import zipfile
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
+from python_calamine import (
+    CalamineWorkbook,
+    CellError,
+    SheetMetadata,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+    load_workbook,
+)
 
 from kmeans_core.limits import MAX_SHEET_CELLS, check_bytes, check_shape
 from kmeans_core.notices import InputError, listing
@@ -24,27 +34,32 @@ _UNREADABLE = (
     "again, without a password."
 )
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_TELLING_FORMAT = re.compile(r"^0{2,}$|[0#] ?%")
+_TELLING_STYLE = re.compile(rb'formatCode="(0{2,}"|[^"]*%)|numFmtId="(9|10)"')
+_FORMAT_ROWS = 200
+
+WORKBOOK_MARKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^>]*>\s*<(?:\w+:)?(?:v|is|f)\b')
 
 
-def read_workbook(data: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions, tuple[str, ...]]:
-    """The chosen sheet, or the one with the most numbers; and the names of all sheets."""
+Merged = tuple[tuple[int, int], tuple[int, int]]
+
+
+def sheet_names(data: bytes) -> tuple[str, ...]:
+    with _opened(data) as book:
+        return tuple(sheet.name for sheet in _worksheets(book))
+
+
+def _worksheets(book: CalamineWorkbook) -> list[SheetMetadata]:
+    return [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[CalamineWorkbook]:
     try:
         if data.startswith(b"PK"):
             _check_unpacked_size(data)
-        book = load_workbook(io.BytesIO(data))
-        about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        names = tuple(sheet.name for sheet in about)
-        if options.sheet is not None and options.sheet not in names:
-            raise InputError(f"There is no sheet “{options.sheet}”, only {listing(names, 8)}.")
-        shown = [sheet.name for sheet in about if sheet.visible == SheetVisibleEnum.Visible]
-        candidates = [options.sheet] if options.sheet else shown or names
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in candidates)
-        sheet = max(sheets, key=lambda s: _promise(s.to_python(nrows=100), s.height))
-        last_row, last_column = sheet.end or (0, 0)
-        check_shape(last_row, last_column + 1)
-        _check_corner(last_row + 1, last_column + 1)
-        rows = sheet.to_python(skip_empty_area=False) if sheet.end else []
+        yield load_workbook(io.BytesIO(data))
     except InputError:
         raise
     except BaseException as error:
@@ -52,7 +67,71 @@ def read_workbook(data: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions,
         if isinstance(error, Exception) or type(error).__name__ == "PanicException":
             raise InputError(_UNREADABLE) from error
         raise
-    return _grid(rows), replace(options, sheet=sheet.name), names
+
+
+def read_workbook(data: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions, tuple[str, ...]]:
+    """The chosen sheet, or the one with the most numbers; and the names of all sheets."""
+    with _opened(data) as book:
+        about = _worksheets(book)
+        names = tuple(sheet.name for sheet in about)
+        if options.sheet is not None and options.sheet not in names:
+            raise InputError(f"There is no sheet “{options.sheet}”, only {listing(names, 8)}.")
+        shown = [sheet.name for sheet in about if sheet.visible == SheetVisibleEnum.Visible]
+        candidates = [options.sheet] if options.sheet else shown or names
+        merges = not _is_ods(data)  # The reader cannot see those of ODS.
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in candidates)
+        sheet = max(sheets, key=lambda s: _promise(s.to_python(nrows=100), s.height))
+        last_row, last_column = sheet.end or (0, 0)
+        check_shape(last_row, last_column + 1)
+        _check_corner(last_row + 1, last_column + 1)
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet.end else []
+        _fill_down(rows, sheet.merged_cell_ranges if merges else [])
+        formats = _formats(data, sheet.name)
+        _pad_with_zeros(rows, formats)
+    if not rows:
+        raise InputError(f"The sheet “{sheet.name}” is empty. Choose another.")
+    return replace(_grid(rows), formats=formats), replace(options, sheet=sheet.name), names
+
+
+def _is_ods(data: bytes) -> bool:
+    return data.startswith(b"PK") and "mimetype" in zipfile.ZipFile(io.BytesIO(data)).namelist()
+
+
+def _fill_down(rows: Sequence[list[Any]], merged: Sequence[Merged]) -> None:
+    """A cell merged downward holds for each of its rows."""
+    for (top, left), (bottom, _) in merged:
+        if top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                if row.count("") < len(row):  # A note merged over empty rows makes no rows.
+                    row[left] = rows[top][left]
+
+
+def _formats(data: bytes, sheet: str) -> dict[int, str]:
+    """By column, a format that changes what its numbers mean: 00000 for a ZIP code, or 0%."""
+    if not data.startswith(b"PK"):
+        return {}
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
+    if not _TELLING_STYLE.search(styles):
+        return {}
+    import openpyxl
+
+    found: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    book[sheet].reset_dimensions()
+    for row in book[sheet].iter_rows(max_row=_FORMAT_ROWS):
+        for column, cell in enumerate(row):
+            if cell.data_type == "n" and cell.value is not None:
+                found[column][cell.number_format] += 1
+    usual = {column: formats.most_common(1)[0][0] for column, formats in found.items()}
+    return {column: form for column, form in usual.items() if _TELLING_FORMAT.search(form)}
+
+
+def _pad_with_zeros(rows: Sequence[list[Any]], formats: dict[int, str]) -> None:
+    for column, form in formats.items():
+        for row in rows if "%" not in form else ():
+            if column < len(row) and type(row[column]) in (int, float) and row[column] % 1 == 0:
+                row[column] = _text(row[column]).zfill(len(form))
 
 
 def _grid(rows: Sequence[Sequence[object]]) -> Grid:
@@ -114,6 +193,11 @@ def _text(cell: object) -> str:
     if isinstance(cell, dt.datetime):
         return cell.isoformat(" ", "milliseconds" if cell.microsecond else "seconds")
     if isinstance(cell, dt.timedelta):
-        minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
-        return f"{'-' if cell.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        minutes, thousandths = divmod(round(abs(cell.total_seconds()) * 1_000), 60_000)
+        seconds = f"{thousandths / 1_000:06.3f}".rstrip("0").rstrip(".")
+        return f"{'-' if cell.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds}"
+    if isinstance(cell, dt.time) and cell.microsecond:
+        return cell.isoformat("milliseconds").rstrip("0")
+    if isinstance(cell, CellError):
+        return cell.value
     return str(cell)

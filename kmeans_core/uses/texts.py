@@ -9,9 +9,9 @@ import pandas as pd
 
 from kmeans_core.limits import check_bytes
 from kmeans_core.notices import InputError
+from kmeans_core.tables.encodings import decode
 from kmeans_core.tables.read import as_table
 from kmeans_core.tables.table import ReadOptions, Table
-from kmeans_core.tables.text import decode
 
 TEXT = "text"
 
@@ -29,7 +29,7 @@ def table_of_texts(texts: Iterable[str | None], name: str = "Texts") -> Table:
 
 def _text_of(name: str, data: bytes) -> str:
     try:
-        return decode(data, None)[0].decode()
+        return decode(data, None).text.decode()
     except InputError as error:
         raise InputError(f"“{name}” is not plain text. Save it as a .txt file first.") from error
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import streamlit as st
 
+from kmeans_core.tables.encodings import ENCODINGS
 from kmeans_core.tables.table import ReadOptions, Table
-from kmeans_core.tables.text import ENCODINGS, SEPARATORS
+from kmeans_core.tables.text import SEPARATORS
 from pages.shared.text import plain
 from pages.shared.widgets import control
 
@@ -56,7 +57,7 @@ def reading_options(table: Table | None, chosen: ReadOptions, reread: Reread) ->
             option("Sheet", "sheet", {name: name for name in table.sheets}, header_row=None)
         elif not table or used.encoding:
             option("Separator", "separator", SEPARATORS)
-            option("Encoding", "encoding", {name: name for name in ENCODINGS})
+            option("Encoding", "encoding", ENCODINGS)
         if not table or used.header_row is not None:
             option("Header row", "header_row", {0: "none"} | {n: f"row {n}" for n in range(1, 151)})
         option("Decimal mark", "decimal", _ANSWERS["decimal"])

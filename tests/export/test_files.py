@@ -11,8 +11,17 @@ import pandas as pd
 import pytest
 from made_up import ODD_NAMES, csv, odd_table, people
 
-from kmeans_core import Filter, InputError, Recipe, analyze, read_table, sample_table
-from kmeans_core.export import excel, file_names, sheet_xml
+from kmeans_core import (
+    Filter,
+    Grouping,
+    InputError,
+    Recipe,
+    Summary,
+    analyze,
+    read_table,
+    sample_table,
+)
+from kmeans_core.export import excel, file_names
 from kmeans_core.tables.table import PASTED_CELLS
 
 TYPED = """id;share;price;day;note;change;Cluster
@@ -73,8 +82,7 @@ def test_the_workbook_has_values_as_values_and_text_as_text(typed):
 
 @pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 @pytest.mark.parametrize("engine", ["openpyxl", "calamine"])
-def test_a_large_workbook_comes_back_whole_in_other_readers(engine, monkeypatch):
-    monkeypatch.setattr(sheet_xml, "_SLICE_CELLS", 1)
+def test_a_large_workbook_comes_back_whole_in_other_readers(engine):
     frame = people(sizes=(1_200, 900, 400)).assign(share=np.float32(0.13), note="a & <b>\nc")
     frame.loc[::9, "income"] = frame.loc[::7, "city"] = None
     result = analyze(frame)
@@ -99,6 +107,32 @@ def test_tab_separated_input_comes_back_in_a_form_that_opens(name, decimal, sepa
     table = read_table(csv(people(), sep="\t", decimal=decimal), name=name)
     assert analyze(table).to_csv().decode("utf-8-sig").startswith(f"id{separator}age")
     assert file_names.csv_name(table, "clusters").endswith(f" clusters.{suffix}")
+
+
+def test_each_date_and_percent_column_keeps_its_type_and_format_in_the_workbook():
+    text = "n,from,to,a,b,pay,lap,at,worth\n" + "".join(
+        f"{n},2026-03-2{n},2026-04-0{n},{n}.5%,{n}0%,${n}00,0:36:2{n},2026-03-25T12:00:00.25+0{n}:00,€{n}.5M\n"
+        for n in (1, 2, 8, 9)
+    )
+    book = analyze(read_table(text.encode()), Recipe(["n"], k=2)).to_excel()
+    cells = openpyxl.load_workbook(io.BytesIO(book))["Rows"][2][1:9]
+    assert [(cell.value, cell.number_format) for cell in cells] == [
+        (dt.datetime(2026, 3, 21), "yyyy-mm-dd"),
+        (dt.datetime(2026, 4, 1), "yyyy-mm-dd"),
+        (1.5, '#,##0.0"%"'),
+        (10, '#,##0"%"'),
+        (100, '"$"#,##0'),
+        (dt.timedelta(minutes=36, seconds=21), "[h]:mm:ss"),
+        ("2026-03-25T12:00:00.25+01:00", "yyyy-mm-dd hh:mm:ss.000"),
+        ("€1.5M", "General"),
+    ]
+
+
+def test_sums_per_customer_have_the_files_decimal_mark_and_no_noise():
+    table = read_table(b"who;paid\nA;0,1\nA;0,2\nB;1148,7\nB;0,08\nC;0,3\nC;-0,1\nC;-0,2\nD;5\n")
+    recipe = Recipe(["sum"], k=2, grouping=Grouping("who", (Summary("sum", "paid", "sum"),)))
+    rows = cells(analyze(table, recipe).to_csv(grouped=True).decode())
+    assert [row[1] for row in rows[1:]] == ["0,3", "1148,78", "0", "5"]
 
 
 def test_past_excels_limit_it_offers_csv(typed, monkeypatch):

@@ -63,8 +63,8 @@ SAME_TABLE = {
     "units": (f"{HEADER}\n,years,EUR\n{BODY}", "row 2"),
     "dashes for units": (f"{HEADER}\n,-,-\n{BODY}", "row 2"),
     "codes above the names": ("A01,A02,A03\n" + CLEAN, "header is on row 2"),
-    "footnote": (CLEAN + "\nSource: the payroll\n", "notes under the table: row 9"),
-    "footnote with no gap": (CLEAN + "* provisional\n", "notes under the table: row 8"),
+    "footnote": (CLEAN + "\nSource: the payroll\n", "note under the table: row 9"),
+    "footnote with no gap": (CLEAN + "* provisional\n", "note under the table: row 8"),
     "total": (CLEAN + "Total,254,17531.25\n", "total: row 8"),
     "total and note": (CLEAN + "TOTAL,,17531.25\n\nAll figures are in euros.\n", "total: row 8"),
     "total with no label": (CLEAN + ",254,17531.25\n", "total: row 8"),
@@ -286,7 +286,7 @@ def test_parquet_paths_and_open_files(tmp_path):
     table = read_table(str(tmp_path / "people.parquet"))
     assert table.name == "people.parquet"
     assert table.frame["income"].equals(frame["income"])
-    assert table.cells.iloc[0].tolist()[-2:] == ["2026-01-02 03:00:00", "true"]
+    assert table.cells.iloc[0].tolist()[-2:] == ["2026-01-02 03:00:00+0900", "true"]
     assert read_table(io.StringIO(CLEAN)).frame["age"].tolist() == AGES
 
 
@@ -307,19 +307,23 @@ def test_the_options_that_were_used_read_the_same_table_again():
         (b",,\n,,\n", "no cells"),
         (b"a,b\n", "no rows under it"),
         (b"%PDF-1.7\n" + bytes(range(256)), "not a table"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "Images page"),
         (b'{"a": [1, 2]}', "not a table"),
         (b"<!DOCTYPE html><p>hi", "not a table"),
-        (b"PK\x03\x04 broken", "cannot be opened as a workbook"),
+        (b"PK\x03\x04 broken", "workbook or compressed file is damaged"),
         (b"PAR1 broken", "Parquet file is damaged"),
         (gzip.compress(CLEAN.encode())[:-12], "compressed file is damaged"),
-        (CLEAN.replace("Bo", '"Bo').encode(), "line 3 is never closed"),
-        (CLEAN.replace("Bo", '"Bo').replace("Ed", '"Ed"').encode(), "line 3 is never closed"),
     ],
 )
 def test_what_cannot_be_read_names_its_cause(data, cause):
     with pytest.raises(InputError, match=cause):
         read(data)
+
+
+@pytest.mark.parametrize("later", ["Ed", '"Ed"'])
+def test_a_quote_that_is_never_closed_is_text(later):
+    table = read(CLEAN.replace("Bo", '"Bo').replace("Ed", later))
+    assert table.frame["name"].tolist() == ["Ann", '"Bo', "Cy", "Di", "Ed", "Fay"]
 
 
 def test_limits_refuse_before_the_memory_is_spent(monkeypatch):
