@@ -155,7 +155,11 @@ def choice() -> None:
 
 
 def compiling() -> None:
-    command = [sys.executable, "-c", "import kmeans_core.warm_up as w; w.compile_everything()"]
+    command = [
+        sys.executable,
+        "-c",
+        "import pages.shared.server.warm_up as w; w.compile_everything()",
+    ]
     with tempfile.TemporaryDirectory() as empty:
         start = partial(
             subprocess.run, command, env=os.environ | {"NUMBA_CACHE_DIR": empty}, check=True

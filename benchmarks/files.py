@@ -87,7 +87,8 @@ def whole_path() -> None:
 
 _ALONE = """
 import sys, time, pathlib
-from kmeans_core import analyze, read_table, warm_up
+from kmeans_core import analyze, read_table
+from pages.shared.server import warm_up
 warm_up.compile_everything()
 began = time.perf_counter()
 analyze(read_table(sys.argv[1])).to_csv()

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
 
 MIXTURES = ("round", "unequal", "stretched", "heavy-tailed", "nested")
 CLOUDS = ("uniform", "normal", "correlated", "skewed", "ratings")

@@ -20,7 +20,8 @@ from PIL import Image
 
 import kmeans_core as core
 from benchmarks.timing import business_table, clock, csv_bytes, heads, line, seconds
-from kmeans_core import limits, warm_up
+from kmeans_core.base import limits
+from pages.shared.server import warm_up
 
 MOST_BYTES, MOST_SECONDS = 12e9, 300
 rng = np.random.default_rng(3)

@@ -47,7 +47,7 @@ def line(*cells: object) -> None:
 
 def run(**parts: Callable[[], None]) -> None:
     """Run the parts that are named on the command line, or else all."""
-    from kmeans_core.warm_up import compile_everything
+    from pages.shared.server.warm_up import compile_everything
 
     compile_everything()
     for name in sys.argv[1:] or parts:

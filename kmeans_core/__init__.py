@@ -7,16 +7,16 @@ if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis as Analysis
     from kmeans_core.analysis import analyze as analyze
     from kmeans_core.analysis import restore as restore
+    from kmeans_core.base.errors import InputError as InputError
     from kmeans_core.choose.silhouette import silhouette_samples as silhouette_samples
     from kmeans_core.choose.sweep import sweep as sweep
     from kmeans_core.engine.estimator import KMeans as KMeans
     from kmeans_core.engine.trace import trace as trace
-    from kmeans_core.model import Model as Model
-    from kmeans_core.notices import InputError as InputError
     from kmeans_core.recipe import Filter as Filter
     from kmeans_core.recipe import Grouping as Grouping
     from kmeans_core.recipe import Recipe as Recipe
     from kmeans_core.recipe import Summary as Summary
+    from kmeans_core.saved.model import Model as Model
     from kmeans_core.tables.read import read_table as read_table
     from kmeans_core.tables.samples import sample_table as sample_table
     from kmeans_core.tables.table import Table as Table
@@ -29,9 +29,9 @@ _HOMES = {
     "Analysis": "analysis",
     "Filter": "recipe",
     "Grouping": "recipe",
-    "InputError": "notices",
+    "InputError": "base.errors",
     "KMeans": "engine.estimator",
-    "Model": "model",
+    "Model": "saved.model",
     "Recipe": "recipe",
     "Summary": "recipe",
     "Table": "tables.table",

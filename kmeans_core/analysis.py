@@ -7,7 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from kmeans_core.assignment import labels_series
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.progress import Progress, watched_by
 from kmeans_core.choose.sweep import Study, Sweep
 from kmeans_core.clustering import cluster, study_of, with_centroids
 from kmeans_core.explain.story import Facts, Story
@@ -15,11 +18,9 @@ from kmeans_core.export import delimited, excel, script
 from kmeans_core.export.labelled import Labelled, labelled
 from kmeans_core.export.sheets import summary_sheets
 from kmeans_core.features.prepared import Prepared, prepare
-from kmeans_core.lazy import cached_property
-from kmeans_core.model import Model, model_of
-from kmeans_core.notices import InputError, Notice
-from kmeans_core.progress import Progress, watched_by
 from kmeans_core.recipe import Recipe
+from kmeans_core.saved.assignment import labels_series
+from kmeans_core.saved.model import Model, model_of
 from kmeans_core.tables.read import Data, as_table
 
 _LONGEST_NAME = 120

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kmeans_core.arrays import Floats, Ints, Mask
+from kmeans_core.base.arrays import Floats, Ints, Mask
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.lazy import cached_property
 from kmeans_core.choose.silhouette import Silhouettes, silhouettes
 from kmeans_core.choose.stability import stability
 from kmeans_core.choose.sweep import Study
@@ -15,8 +17,6 @@ from kmeans_core.engine.ladder import largest_first
 from kmeans_core.engine.lloyd import Fit
 from kmeans_core.engine.points import Nearest, Points, as_centroids, as_points
 from kmeans_core.features.prepared import Prepared
-from kmeans_core.lazy import cached_property
-from kmeans_core.notices import InputError
 from kmeans_core.recipe import Recipe
 
 

@@ -7,8 +7,9 @@ from typing import Any, Literal, Self, get_args
 import msgspec
 import numpy as np
 
-from kmeans_core.limits import MAX_K
-from kmeans_core.notices import InputError, listing
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import MAX_K
+from kmeans_core.base.wording import listing
 
 Scaling = Literal["standard", "minmax", "robust", "none"]
 Blanks = Literal["median", "mean", "drop"]

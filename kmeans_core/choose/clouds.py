@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from kmeans_core.arrays import Floats
+from kmeans_core.base.arrays import Floats
+from kmeans_core.base.lazy import cached_property
 from kmeans_core.engine.points import Points, as_points
 from kmeans_core.engine.search import ROUGH, improve
 from kmeans_core.engine.starts import draw, plus_plus
-from kmeans_core.lazy import cached_property
 
 _ROWS = 1_000
 _COPIES = 5

@@ -12,14 +12,14 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.progress import pulse
 from kmeans_core.engine.kernels import fill_costs, fill_tile, lane_array, next_rows
 from kmeans_core.engine.lanes import LANES, load, repeat, sqrt, store
 from kmeans_core.engine.points import Metric, Points, as_points
 from kmeans_core.engine.running import kernel, share
 from kmeans_core.engine.sampling import within_clusters
-from kmeans_core.notices import InputError
-from kmeans_core.progress import pulse
 
 EXACT_ROWS = 20_000
 _SAMPLE_ROWS = 12_000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.engine.lloyd import Fit
 from kmeans_core.engine.points import Points
 from kmeans_core.engine.sampling import within_clusters

@@ -8,7 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kmeans_core.arrays import Floats
+from kmeans_core.base.arrays import Floats
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.limits import MAX_K
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.progress import Progress, report, watched_by
+from kmeans_core.base.wording import count
 from kmeans_core.choose.clouds import Clouds
 from kmeans_core.choose.elbow import bends, elbow
 from kmeans_core.choose.evidence import Split, describe_splits, weigh
@@ -18,10 +24,6 @@ from kmeans_core.choose.verdict import Findings, Verdict, judge
 from kmeans_core.engine.ladder import LADDER_TOP, Ladder
 from kmeans_core.engine.lloyd import Fit
 from kmeans_core.engine.points import Metric, Points, as_points, as_weights
-from kmeans_core.lazy import cached_property
-from kmeans_core.limits import MAX_K
-from kmeans_core.notices import InputError, Notice, count
-from kmeans_core.progress import Progress, report, watched_by
 
 _BATCH = 10
 

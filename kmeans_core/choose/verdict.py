@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from kmeans_core.arrays import Floats
+from kmeans_core.base.arrays import Floats
+from kmeans_core.base.wording import listing
 from kmeans_core.choose.elbow import CLEAR_BEND
 from kmeans_core.choose.evidence import Split, clear_levels
 from kmeans_core.choose.stability import STABLE, UNSTABLE
-from kmeans_core.notices import listing
 
 Kind = Literal["groups", "segments", "none"]
 Confidence = Literal["sure", "fairly sure", "a close call"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.engine.kernels import squared_distance, tally
 from kmeans_core.engine.running import kernel
 

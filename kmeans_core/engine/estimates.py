@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kmeans_core.arrays import Floats
+from kmeans_core.base.arrays import Floats
 from kmeans_core.engine.kernels import squared_distance
 from kmeans_core.engine.lanes import load, multiply_block, repeat, sqrt, store
 from kmeans_core.engine.running import helper, kernel

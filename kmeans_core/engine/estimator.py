@@ -13,14 +13,14 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import check_shape
+from kmeans_core.base.progress import Progress, watched_by
 from kmeans_core.engine.lloyd import StopRule, settle
 from kmeans_core.engine.points import Metric, Points, as_centroids, as_matrix, as_points, as_weights
 from kmeans_core.engine.search import best_fit
 from kmeans_core.engine.starts import Start, make_start
-from kmeans_core.limits import check_shape
-from kmeans_core.notices import InputError
-from kmeans_core.progress import Progress, watched_by
 
 
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):

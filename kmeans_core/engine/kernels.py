@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.engine.lanes import LANES, absolute, copy_block, if_less, load, repeat, store
 from kmeans_core.engine.running import helper, kernel
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.lazy import cached_property
 from kmeans_core.engine.lloyd import Fit, StopRule
 from kmeans_core.engine.points import Points
 from kmeans_core.engine.search import ROUGH, SMALL_TABLE, best_fit, finish, improve, search_rows
 from kmeans_core.engine.starts import plus_plus
-from kmeans_core.lazy import cached_property
 
 LADDER_TOP = 40
 

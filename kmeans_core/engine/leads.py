@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.engine.estimates import as_targets, estimate_costs, pays_off
 from kmeans_core.engine.kernels import (
     TIE,

@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.progress import pulse
 from kmeans_core.engine import centers, leads
 from kmeans_core.engine.points import Nearest, Points
 from kmeans_core.engine.running import share
-from kmeans_core.notices import InputError
-from kmeans_core.progress import pulse
 
 Phase = Literal["start", "assign", "move"]
 StopReason = Literal["no_change", "small_move", "max_iter"]

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.errors import InputError
 from kmeans_core.engine import centers
 from kmeans_core.engine.kernels import TIE, pair_cost, tally
 from kmeans_core.engine.points import Points
 from kmeans_core.engine.running import helper, kernel
-from kmeans_core.notices import InputError
 
 _MOST_ROWS_WITH_MEDIANS = 3_000
 

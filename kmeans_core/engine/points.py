@@ -6,12 +6,13 @@ from typing import Literal, NamedTuple, TypeVar, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.limits import MAX_K, MAX_VALUE
+from kmeans_core.base.wording import listing
 from kmeans_core.engine import centers, kernels
 from kmeans_core.engine.running import share
-from kmeans_core.lazy import cached_property
-from kmeans_core.limits import MAX_K, MAX_VALUE
-from kmeans_core.notices import InputError, listing
 
 Metric = Literal["euclidean", "manhattan", "cosine"]
 

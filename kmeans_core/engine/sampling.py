@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.random import Generator
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.engine.points import Points
 from kmeans_core.engine.starts import plus_plus
 

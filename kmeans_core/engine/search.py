@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from kmeans_core.arrays import Floats
+from kmeans_core.base.arrays import Floats
 from kmeans_core.engine import centers
 from kmeans_core.engine.lloyd import Fit, StopRule, settle
 from kmeans_core.engine.points import Points

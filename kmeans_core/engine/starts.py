@@ -7,10 +7,11 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.random import Generator
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.progress import pulse
+from kmeans_core.base.wording import listing
 from kmeans_core.engine.points import Points
-from kmeans_core.notices import InputError, listing
-from kmeans_core.progress import pulse
 
 Start = Literal["k-means++", "random", "positions"]
 

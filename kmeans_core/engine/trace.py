@@ -7,13 +7,13 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.progress import Progress, pulse, watched_by
 from kmeans_core.engine.kernels import assigned_cost
 from kmeans_core.engine.lloyd import Phase, Run, StopReason, StopRule, lloyd
 from kmeans_core.engine.macqueen import OnlineRun
 from kmeans_core.engine.points import Metric, Points, as_centroids, as_points
-from kmeans_core.notices import InputError
-from kmeans_core.progress import Progress, pulse, watched_by
 
 Update = Literal["pass", "row"]
 

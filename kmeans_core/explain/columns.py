@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.clustering import Clustering
+from kmeans_core.columns.values import amounts, levels
 from kmeans_core.explain.profile import by_cluster
 from kmeans_core.features.number import NumberFeature
-from kmeans_core.features.values import amounts, levels
 from kmeans_core.tables.names import words
 
 _MOST_VALUES = 12

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kmeans_core.arrays import Ints
-from kmeans_core.features.survey import label_column, survey
+from kmeans_core.base.arrays import Ints
+from kmeans_core.columns.survey import label_column, survey
 from kmeans_core.tables.table import Table, as_text
 
 

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from kmeans_core.base.wording import listing
 from kmeans_core.explain.profile import Profile, Trait
 from kmeans_core.features.number import NumberFeature
-from kmeans_core.notices import listing
 
 RFM = ("recency", "frequency", "monetary")
 

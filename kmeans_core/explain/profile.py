@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.parallel import each
+from kmeans_core.base.wording import percent
 from kmeans_core.clustering import Clustering
 from kmeans_core.features.category import CategoryFeature
 from kmeans_core.features.encoder import Feature
 from kmeans_core.features.number import NumberFeature
-from kmeans_core.notices import percent
-from kmeans_core.parallel import each
 from kmeans_core.tables.names import words
 
 FEW_ROWS = 3  # A figure about fewer rows than this is about those rows, not about a group.

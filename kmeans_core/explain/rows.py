@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.errors import InputError
 from kmeans_core.clustering import Clustering
 from kmeans_core.features.prepared import Prepared
-from kmeans_core.notices import InputError
 from kmeans_core.tables.names import key, unused
 from kmeans_core.tables.table import as_text
 

@@ -7,13 +7,13 @@ from math import floor, log10
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Mask
+from kmeans_core.base.arrays import Floats, Mask
+from kmeans_core.base.progress import pulse
+from kmeans_core.base.wording import listing, number
 from kmeans_core.clustering import Clustering
 from kmeans_core.engine.sampling import within_clusters
 from kmeans_core.explain.profile import Profile, Trait
 from kmeans_core.features.category import CategoryFeature
-from kmeans_core.notices import listing, number
-from kmeans_core.progress import pulse
 
 _DEPTH = 3
 _ROWS = 5_000

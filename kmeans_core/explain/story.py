@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.wording import count, listing, numbered, percent
 from kmeans_core.choose.stability import UNSTABLE, in_words
 from kmeans_core.clustering import Clustering
 from kmeans_core.explain import naming
@@ -16,8 +19,6 @@ from kmeans_core.explain.rules import Rule, rules
 from kmeans_core.explain.trust import cautions
 from kmeans_core.features.number import NumberFeature
 from kmeans_core.features.overview import not_chosen
-from kmeans_core.lazy import cached_property
-from kmeans_core.notices import Notice, count, listing, numbered, percent
 from kmeans_core.recipe import METRICS, SCALINGS
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.wording import percent
 from kmeans_core.clustering import Clustering
-from kmeans_core.notices import Notice, percent
 
 _ROWS = 1_500
 _NEIGHBORS = 8

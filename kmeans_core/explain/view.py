@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kmeans_core.arrays import Floats
+from kmeans_core.base.arrays import Floats
+from kmeans_core.base.wording import percent
 from kmeans_core.features.number import NumberFeature
 from kmeans_core.features.prepared import Prepared
-from kmeans_core.notices import percent
 
 _PCA_CELLS = 2_000_000
 

@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmeans_core.arrays import Ints
+from kmeans_core.base.arrays import Ints
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.parallel import each
+from kmeans_core.base.wording import count
 from kmeans_core.export.labelled import Labelled
-from kmeans_core.notices import Notice, count
-from kmeans_core.parallel import each
 from kmeans_core.tables.buffers import (
     AS_ONES,
     bytes_of,

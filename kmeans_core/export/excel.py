@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 import pyarrow.compute as pc
 
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import MAX_SHEET_CELLS
+from kmeans_core.base.progress import pulse
 from kmeans_core.export.labelled import Labelled
 from kmeans_core.export.sheet_cells import Cells, cells_of
-from kmeans_core.limits import MAX_SHEET_CELLS
-from kmeans_core.notices import InputError
-from kmeans_core.progress import pulse
 from kmeans_core.tables.table import Table
 
 _MOST_ROWS = 1_048_575  # under the header

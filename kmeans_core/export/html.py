@@ -6,9 +6,9 @@ from functools import cache
 import jinja2
 import markupsafe
 
-from kmeans_core import palette
+from kmeans_core.base import palette
+from kmeans_core.base.wording import number, percent
 from kmeans_core.figures.chart import Chart
-from kmeans_core.notices import number, percent
 
 
 def _drawing(chart: Chart) -> markupsafe.Markup:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.wording import percent
 from kmeans_core.explain import columns
 from kmeans_core.explain.profile import FEW_ROWS
 from kmeans_core.explain.rows import rows_frame, typical_rows
@@ -16,7 +18,6 @@ from kmeans_core.explain.view import make_view
 from kmeans_core.export.html import render
 from kmeans_core.figures import choosing, clusters, maps
 from kmeans_core.figures.chart import Chart
-from kmeans_core.notices import Notice, percent
 
 _EXAMPLE_COLUMNS = 6
 _WITHHELD = "Its figures are left out of this report, because they would show single rows."

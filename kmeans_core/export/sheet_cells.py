@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmeans_core.arrays import Floats
+from kmeans_core.base.arrays import Floats
 from kmeans_core.tables import units
 from kmeans_core.tables.dates import DAY_ZERO
 from kmeans_core.tables.table import Table, as_text

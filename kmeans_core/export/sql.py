@@ -6,12 +6,13 @@ import numpy as np
 import sqlglot
 from sqlglot import exp
 
-from kmeans_core.arrays import Floats
+from kmeans_core.base.arrays import Floats
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.wording import listing
 from kmeans_core.export.dialects import DIALECTS, Dialect
 from kmeans_core.features.category import UNSEEN, CategoryFeature
 from kmeans_core.features.encoder import Encoder
 from kmeans_core.features.number import NumberFeature
-from kmeans_core.notices import InputError, listing
 from kmeans_core.recipe import Filter, Recipe
 from kmeans_core.tables.blanks import TEXT_BLANKS
 from kmeans_core.tables.numbers import plain_number

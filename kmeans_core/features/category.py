@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kmeans_core.arrays import Floats, Ints, Mask
+from kmeans_core.base.arrays import Floats, Ints, Mask
+from kmeans_core.base.errors import InputError
+from kmeans_core.columns.survey import MOST_CATEGORIES
+from kmeans_core.columns.values import keys_of, levels
 from kmeans_core.features.number import stretch
-from kmeans_core.features.survey import MOST_CATEGORIES
-from kmeans_core.features.values import keys_of, levels
-from kmeans_core.notices import InputError
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Kind, Table
 

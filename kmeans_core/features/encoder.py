@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Mask
+from kmeans_core.base.arrays import Floats, Mask
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import check_cells
+from kmeans_core.base.parallel import each
+from kmeans_core.columns.survey import Column
 from kmeans_core.features.category import BLANK, CategoryFeature, learn_category
 from kmeans_core.features.number import NumberFeature, inspect_number, learn_number
-from kmeans_core.features.survey import Column
-from kmeans_core.limits import check_cells
-from kmeans_core.notices import InputError
-from kmeans_core.parallel import each
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Kind, Table
 

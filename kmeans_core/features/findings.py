@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.wording import count, listing, quoted, rows_text
+from kmeans_core.columns.survey import MOST_CATEGORIES, label_column, survey
 from kmeans_core.features.category import BLANK, UNSEEN
 from kmeans_core.features.encoder import Encoded, Encoder
 from kmeans_core.features.number import NumberFeature
-from kmeans_core.features.rows import Rows
-from kmeans_core.features.survey import MOST_CATEGORIES, label_column, survey
-from kmeans_core.notices import Notice, count, listing, quoted, rows_text
 from kmeans_core.recipe import Recipe
+from kmeans_core.shape.rows import Rows
 
 _SAMPLE = 5_000
 _NEAR_DUPLICATE = 0.95

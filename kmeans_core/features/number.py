@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints, Mask
-from kmeans_core.features.extremes import Fences, logged, stand_in, tail, unlogged
-from kmeans_core.features.values import amounts, as_date
-from kmeans_core.limits import MAX_VALUE
-from kmeans_core.notices import InputError, number
+from kmeans_core.base.arrays import Floats, Ints, Mask
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import MAX_VALUE
+from kmeans_core.base.wording import number
+from kmeans_core.columns.extremes import Fences, logged, stand_in, tail, unlogged
+from kmeans_core.columns.values import amounts, as_date
 from kmeans_core.recipe import Recipe, Scaling
 from kmeans_core.tables.table import Kind, Table
 

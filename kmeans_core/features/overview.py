@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kmeans_core.features.survey import Column, survey
-from kmeans_core.features.values import amounts, as_date, levels
-from kmeans_core.notices import count, listing, number, shortened
+from kmeans_core.base.wording import count, listing, number, shortened
+from kmeans_core.columns.survey import Column, survey
+from kmeans_core.columns.values import amounts, as_date, levels
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
 

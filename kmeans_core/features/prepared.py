@@ -6,22 +6,24 @@ from typing import NoReturn
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints, Mask
-from kmeans_core.features.encoder import Encoded, Encoder, learn
-from kmeans_core.features.findings import Share, distance_shares, findings
-from kmeans_core.features.number import NumberFeature
-from kmeans_core.features.rows import Rows, select_rows
-from kmeans_core.features.survey import (
+from kmeans_core.base.arrays import Floats, Ints, Mask
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.progress import report
+from kmeans_core.base.wording import listing
+from kmeans_core.columns.survey import (
     Column,
     default_columns,
     label_column,
     survey,
     with_overrides,
 )
-from kmeans_core.lazy import cached_property
-from kmeans_core.notices import InputError, Notice, listing
-from kmeans_core.progress import report
+from kmeans_core.features.encoder import Encoded, Encoder, learn
+from kmeans_core.features.findings import Share, distance_shares, findings
+from kmeans_core.features.number import NumberFeature
 from kmeans_core.recipe import Recipe
+from kmeans_core.shape.rows import Rows, select_rows
 from kmeans_core.tables.table import Table, as_text
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from kmeans_core.arrays import Ints
+from kmeans_core.base.arrays import Ints
+from kmeans_core.base.palette import ACCENT, GRAY, color
+from kmeans_core.base.wording import count, number, percent
 from kmeans_core.choose.silhouette import Silhouettes
 from kmeans_core.choose.sweep import Sweep
 from kmeans_core.figures.chart import Chart, axis, figure, safe, translucent
-from kmeans_core.notices import count, number, percent
-from kmeans_core.palette import ACCENT, GRAY, color
 
 _BARS = 400
 

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from kmeans_core.arrays import Floats
+from kmeans_core.base.arrays import Floats
+from kmeans_core.base.palette import ACCENT, GRAY, color
+from kmeans_core.base.wording import number, percent
 from kmeans_core.explain import columns
 from kmeans_core.explain.compare import Flows, Pinned
 from kmeans_core.explain.rows import Why
@@ -24,8 +26,6 @@ from kmeans_core.figures.chart import (
 )
 from kmeans_core.figures.choosing import flow_figure
 from kmeans_core.figures.maps import axis_in_units
-from kmeans_core.notices import number, percent
-from kmeans_core.palette import ACCENT, GRAY, color
 
 _MOST_FEATURES = 20
 _DIVERGING = [[0, "#6aa5e0"], [0.5, "#f3f1ec"], [1, "#ee8a4a"]]

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from kmeans_core.arrays import Floats
+from kmeans_core.base.arrays import Floats
+from kmeans_core.base.palette import GRAY
+from kmeans_core.base.wording import numbered, percent
 from kmeans_core.figures.chart import Chart, bars, figure
-from kmeans_core.notices import numbered, percent
-from kmeans_core.palette import GRAY
 
 
 def palette(hex_codes: Sequence[str], shares: Floats) -> Chart:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kmeans_core.base.palette import ACCENT, GRAY
+from kmeans_core.base.wording import count, percent
 from kmeans_core.features.findings import Share
 from kmeans_core.features.number import NumberFeature
 from kmeans_core.features.prepared import Prepared
 from kmeans_core.figures.chart import Chart, axis, bars, figure
 from kmeans_core.figures.maps import axis_in_units
-from kmeans_core.notices import count, percent
-from kmeans_core.palette import ACCENT, GRAY
 
 _MOST_FEATURES = 20
 

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.palette import color, marker
+from kmeans_core.base.wording import count, number, numbered
 from kmeans_core.engine.sampling import within_clusters
 from kmeans_core.explain.profile import cluster_means
 from kmeans_core.explain.rows import rows_frame
@@ -14,8 +16,6 @@ from kmeans_core.explain.story import Story
 from kmeans_core.explain.view import View
 from kmeans_core.features.number import NumberFeature
 from kmeans_core.figures.chart import Chart, axis, figure, safe, translucent, wrapped
-from kmeans_core.notices import count, number, numbered
-from kmeans_core.palette import color, marker
 
 _DRAWN = 3_000
 _DRAWN_PER_CLUSTER = 60

@@ -7,8 +7,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmeans_core.arrays import Ints
-from kmeans_core.notices import InputError, Notice, quoted, rows_text
+from kmeans_core.base.arrays import Ints
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.wording import quoted, rows_text
 from kmeans_core.tables.buffers import cells_at
 from kmeans_core.tables.columns import Typed, stray_notice, type_columns
 from kmeans_core.tables.grid import Grid

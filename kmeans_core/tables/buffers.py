@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmeans_core.arrays import Bytes, Ints
+from kmeans_core.base.arrays import Bytes, Ints
 
 AS_ONES = bytes.maketrans(b"023456789", b"111111111")  # leaves only the shape of a number
 

@@ -14,10 +14,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmeans_core.arrays import Ints, Mask
-from kmeans_core.lazy import cached_property
-from kmeans_core.notices import Notice, count, listing, quoted
-from kmeans_core.parallel import each
+from kmeans_core.base.arrays import Ints, Mask
+from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.parallel import each
+from kmeans_core.base.wording import count, listing, quoted
 from kmeans_core.tables import units
 from kmeans_core.tables.blanks import SPACES, blank_values, clean_text, is_blank
 from kmeans_core.tables.buffers import bytes_of, cast_all, cells_at, signs_in

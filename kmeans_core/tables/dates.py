@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from kmeans_core.arrays import Ints
-from kmeans_core.lazy import cached_property
+from kmeans_core.base.arrays import Ints
+from kmeans_core.base.lazy import cached_property
 from kmeans_core.tables.buffers import cast_all
 from kmeans_core.tables.table import DateOrder
 

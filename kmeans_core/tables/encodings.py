@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import chardet
 
-from kmeans_core.notices import InputError, Notice, count
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.wording import count
 
 _LIKELY = {
     "utf-8": "Unicode", "utf-8-sig": "Unicode with a mark", "utf-16": "Unicode",

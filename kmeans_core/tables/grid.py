@@ -6,8 +6,8 @@ from itertools import zip_longest
 
 import pyarrow as pa
 
-from kmeans_core.arrays import Ints
-from kmeans_core.notices import Notice
+from kmeans_core.base.arrays import Ints
+from kmeans_core.base.notices import Notice
 
 Row = list[str]
 

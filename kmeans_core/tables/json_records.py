@@ -7,8 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from kmeans_core.limits import check_shape
-from kmeans_core.notices import InputError
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import check_shape
 from kmeans_core.tables.typed_sources import Columns
 
 JSON_START = re.compile(rb'\s*(\{\s*"|\[\s*[{\[])')

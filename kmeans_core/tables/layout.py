@@ -11,8 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmeans_core.arrays import Ints, Mask
-from kmeans_core.notices import InputError, Notice, count, listing, rows_text
+from kmeans_core.base.arrays import Ints, Mask
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.wording import count, listing, rows_text
 from kmeans_core.tables.blanks import SPACES
 from kmeans_core.tables.buffers import cells_at, first_bytes
 from kmeans_core.tables.grid import Grid, Row

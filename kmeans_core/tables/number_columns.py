@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.tables import units
 from kmeans_core.tables.blanks import TEXT_BLANKS
 from kmeans_core.tables.buffers import AS_ONES, bytes_of, cast_all, translated, with_lengths

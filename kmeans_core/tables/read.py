@@ -10,7 +10,9 @@ from typing import get_args
 
 import pandas as pd
 
-from kmeans_core.notices import InputError, Notice, listing
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.wording import listing
 from kmeans_core.tables.assemble import from_columns, from_grid, retyped
 from kmeans_core.tables.encodings import decode
 from kmeans_core.tables.json_records import JSON_START, from_json

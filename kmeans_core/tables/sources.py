@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from kmeans_core.limits import MAX_BYTES, check_bytes
-from kmeans_core.notices import InputError, listing
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import MAX_BYTES, check_bytes
+from kmeans_core.base.wording import listing
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kmeans_core.limits import MAX_ROWS, check_bytes, check_shape
-from kmeans_core.notices import InputError
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import MAX_ROWS, check_bytes, check_shape
 from kmeans_core.tables.table import ColumnNote
 from kmeans_core.tables.typed_sources import Columns, from_frame
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kmeans_core.arrays import Ints, Mask
+from kmeans_core.base.arrays import Ints, Mask
 from kmeans_core.tables.buffers import cells_at, first_bytes
 from kmeans_core.tables.cells import form_of, is_like, is_value
 from kmeans_core.tables.grid import Grid, Row

@@ -8,9 +8,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmeans_core.arrays import Ints
-from kmeans_core.lazy import cached_property
-from kmeans_core.notices import InputError, Notice, quoted
+from kmeans_core.base.arrays import Ints
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.wording import quoted
 from kmeans_core.tables.names import key
 
 Kind = Literal["number", "date", "text"]

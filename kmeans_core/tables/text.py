@@ -12,8 +12,10 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from kmeans_core.limits import MAX_BYTES, check_shape
-from kmeans_core.notices import InputError, Notice, listing
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import MAX_BYTES, check_shape
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.wording import listing
 from kmeans_core.tables.grid import Grid, Row, cells_from_rows
 from kmeans_core.tables.numbers import looks_numeric
 from kmeans_core.tables.quotes import standard_quotes

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmeans_core.arrays import Floats, Ints, Mask
+from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.tables.buffers import cells_at
 
 _SUM = (

@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmeans_core.arrays import Mask
-from kmeans_core.limits import check_bytes, check_cells, check_shape
-from kmeans_core.notices import InputError
+from kmeans_core.base.arrays import Mask
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import check_bytes, check_cells, check_shape
 from kmeans_core.tables.table import ColumnNote, as_text
 
 PARQUET_MARK = b"PAR1"

@@ -2,7 +2,7 @@
 
 from math import isfinite
 
-from kmeans_core.notices import number
+from kmeans_core.base.wording import number
 
 TIME_OF_DAY = "time of day"  # in hours since midnight
 FRACTION = "fraction"  # a workbook's 0.58, which it shows as 58%

@@ -6,8 +6,9 @@ from collections import defaultdict
 
 import pandas as pd
 
-from kmeans_core.limits import MAX_SHEET_CELLS, check_shape
-from kmeans_core.notices import InputError, Notice
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import MAX_SHEET_CELLS, check_shape
+from kmeans_core.base.notices import Notice
 from kmeans_core.tables.encodings import NOT_A_TABLE
 from kmeans_core.tables.grid import Grid, cells_from_rows
 

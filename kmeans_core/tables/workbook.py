@@ -22,8 +22,9 @@ from python_calamine import (
     load_workbook,
 )
 
-from kmeans_core.limits import MAX_SHEET_CELLS, check_bytes, check_shape
-from kmeans_core.notices import InputError, listing
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import MAX_SHEET_CELLS, check_bytes, check_shape
+from kmeans_core.base.wording import listing
 from kmeans_core.tables.grid import Grid, cells_from_rows
 from kmeans_core.tables.numbers import looks_numeric
 from kmeans_core.tables.table import ReadOptions

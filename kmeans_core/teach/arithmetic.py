@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.wording import count, listing, number
 from kmeans_core.engine.kernels import TIE
-from kmeans_core.notices import count, listing, number
 from kmeans_core.teach.run import Show
 
 _TERMS = 4

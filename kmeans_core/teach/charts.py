@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from kmeans_core.base.palette import ACCENT, GRAY
 from kmeans_core.figures.chart import Chart, axis, figure, rows_axis
 from kmeans_core.figures.maps import centroid_trace, point_traces
-from kmeans_core.palette import ACCENT, GRAY
 from kmeans_core.teach.lessons import Picture, Starts
 
 

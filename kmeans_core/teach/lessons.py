@@ -6,14 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.wording import count, number, percent
 from kmeans_core.choose.sweep import Study, Sweep
 from kmeans_core.engine.ladder import Ladder
 from kmeans_core.engine.lloyd import Fit, StopRule, settle
 from kmeans_core.engine.points import Metric, as_points
 from kmeans_core.engine.starts import plus_plus, random_rows
 from kmeans_core.explain.compare import Pinned, flows
-from kmeans_core.notices import count, number, percent
 from kmeans_core.teach import narration
 from kmeans_core.teach.run import Show
 from kmeans_core.teach.setup import Setup

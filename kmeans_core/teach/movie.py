@@ -10,12 +10,12 @@ from uuid import uuid4
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kmeans_core import palette
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base import palette
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.progress import pulse
+from kmeans_core.base.wording import count, number
 from kmeans_core.engine.points import Points
 from kmeans_core.explain.view import Axis
-from kmeans_core.notices import count, number
-from kmeans_core.progress import pulse
 from kmeans_core.teach import narration
 from kmeans_core.teach.arithmetic import Working, centroid_working, row_working
 from kmeans_core.teach.run import Pick, Show

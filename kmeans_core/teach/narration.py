@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from kmeans_core.base.wording import count, listing, number, percent
 from kmeans_core.engine.trace import ROW_BY_ROW, Step
-from kmeans_core.notices import count, listing, number, percent
 from kmeans_core.teach.run import Pick, Show
 
 

@@ -5,11 +5,11 @@ from itertools import islice
 
 import numpy as np
 
-from kmeans_core.arrays import Floats
+from kmeans_core.base.arrays import Floats
+from kmeans_core.base.errors import InputError
 from kmeans_core.engine.lloyd import StopReason, StopRule
 from kmeans_core.engine.starts import make_start, plus_plus_picks
 from kmeans_core.engine.trace import Method, Step, record
-from kmeans_core.notices import InputError
 from kmeans_core.teach.setup import MOST_DRAGS, MOST_ITERATIONS, Drag, Place, Setup
 from kmeans_core.teach.stage import Stage
 

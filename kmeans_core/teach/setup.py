@@ -8,11 +8,11 @@ from typing import Annotated, Literal, Self
 import msgspec
 from msgspec import Meta
 
+from kmeans_core.base.errors import InputError
 from kmeans_core.engine.lloyd import StopReason
 from kmeans_core.engine.points import Metric
 from kmeans_core.engine.starts import Start
 from kmeans_core.engine.trace import Update
-from kmeans_core.notices import InputError
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.samples import SAMPLES
 from kmeans_core.teach.shapes import Shape

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.random import Generator
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
 
 Shape = Literal[
     "blobs", "uneven", "stretched", "overlapping", "rings", "moons", "uniform", "outliers"

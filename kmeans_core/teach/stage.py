@@ -7,14 +7,15 @@ from string import ascii_uppercase
 import numpy as np
 import pandas as pd
 
-from kmeans_core.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.wording import count, quoted
 from kmeans_core.choose.sweep import Study
 from kmeans_core.clustering import study_of
 from kmeans_core.engine.points import Metric, Points
 from kmeans_core.explain.view import View, make_view
 from kmeans_core.features.prepared import Prepared, prepare
-from kmeans_core.lazy import cached_property
-from kmeans_core.notices import InputError, count, quoted
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.read import as_table
 from kmeans_core.tables.samples import sample_table

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from kmeans_core.notices import InputError
+from kmeans_core.base.errors import InputError
 from kmeans_core.tables.numbers import plain_number
 from kmeans_core.teach.setup import MOST_POINTS, Place
 

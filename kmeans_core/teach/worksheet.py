@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kmeans_core.arrays import Floats
-from kmeans_core.notices import count
+from kmeans_core.base.arrays import Floats
+from kmeans_core.base.wording import count
 from kmeans_core.recipe import METRICS
 from kmeans_core.teach import narration
 from kmeans_core.teach.arithmetic import figure, nearest_of, row_working

@@ -5,7 +5,7 @@ A pixel is one 32-bit word: its color's code, with its opacity in the highest by
 
 import numpy as np
 
-from kmeans_core.arrays import Bytes, Floats, Ints
+from kmeans_core.base.arrays import Bytes, Floats, Ints
 from kmeans_core.engine.running import kernel, share
 
 COLORS = 1 << 24

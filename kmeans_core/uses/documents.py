@@ -9,7 +9,13 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from kmeans_core.analysis import Analysis, conclude
-from kmeans_core.arrays import Ints
+from kmeans_core.base.arrays import Ints
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.limits import check_texts
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.progress import Progress, watched_by
+from kmeans_core.base.wording import count, percent, shortened
 from kmeans_core.clustering import study_of
 from kmeans_core.engine.points import unit_rows
 from kmeans_core.explain.rows import similar_rows, typical_rows
@@ -20,10 +26,6 @@ from kmeans_core.export.labelled import Labelled, labelled
 from kmeans_core.features.prepared import prepare
 from kmeans_core.figures import clusters, maps
 from kmeans_core.figures.chart import Chart, wrapped
-from kmeans_core.lazy import cached_property
-from kmeans_core.limits import check_texts
-from kmeans_core.notices import InputError, Notice, count, percent, shortened
-from kmeans_core.progress import Progress, watched_by
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.read import as_table
 from kmeans_core.tables.table import Table

@@ -7,7 +7,12 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from kmeans_core.arrays import Bytes, Floats, Ints, Mask
+from kmeans_core.base.arrays import Bytes, Floats, Ints, Mask
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.limits import MAX_K
+from kmeans_core.base.progress import Progress, pulse, report, watched_by
+from kmeans_core.base.wording import count
 from kmeans_core.choose.sweep import Study, Sweep
 from kmeans_core.engine.ladder import largest_first
 from kmeans_core.engine.lloyd import StopRule
@@ -17,10 +22,6 @@ from kmeans_core.engine.starts import random_rows
 from kmeans_core.engine.trace import Method, Trace, record
 from kmeans_core.export.delimited import to_csv
 from kmeans_core.export.labelled import Labelled
-from kmeans_core.lazy import cached_property
-from kmeans_core.limits import MAX_K
-from kmeans_core.notices import InputError, count
-from kmeans_core.progress import Progress, pulse, report, watched_by
 from kmeans_core.tables.read import as_table
 from kmeans_core.uses.color_table import COLORS, count_colors, label_pixels
 from kmeans_core.uses.pictures import Picture, PictureSource, open_picture

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from kmeans_core.arrays import Floats
-from kmeans_core.notices import InputError
-from kmeans_core.parallel import each
-from kmeans_core.progress import report
+from kmeans_core.base.arrays import Floats
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.parallel import each
+from kmeans_core.base.progress import report
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 MEGABYTES = 24

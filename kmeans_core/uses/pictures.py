@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from kmeans_core.limits import MAX_PIXELS, check_bytes
-from kmeans_core.notices import InputError
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import MAX_PIXELS, check_bytes
 
 PictureSource = str | os.PathLike[str] | bytes | Image.Image
 

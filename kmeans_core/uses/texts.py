@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from kmeans_core.limits import check_bytes
-from kmeans_core.notices import InputError
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import check_bytes
 from kmeans_core.tables.encodings import decode
 from kmeans_core.tables.read import as_table
 from kmeans_core.tables.table import ReadOptions, Table

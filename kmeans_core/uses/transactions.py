@@ -5,11 +5,12 @@ from dataclasses import astuple, dataclass
 
 import pandas as pd
 
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.wording import listing
+from kmeans_core.columns.survey import CUSTOMER_WORDS, survey
 from kmeans_core.explain.naming import RFM
-from kmeans_core.features.rows import select_rows
-from kmeans_core.features.survey import CUSTOMER_WORDS, survey
-from kmeans_core.notices import InputError, listing
 from kmeans_core.recipe import Grouping, Recipe, Summary
+from kmeans_core.shape.rows import select_rows
 from kmeans_core.tables.names import words
 from kmeans_core.tables.read import Data, as_table
 from kmeans_core.tables.table import Table

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from kmeans_core.arrays import Floats, Ints
-from kmeans_core.notices import InputError
-from kmeans_core.progress import pulse, report
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.progress import pulse, report
 
 _COMPONENTS = 40  # More add mostly noise, which short texts suffer from.
 _MOST_WORDS = 100_000

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import streamlit as st
 
+from kmeans_core.base.errors import InputError
 from kmeans_core.choices import Choices
 from kmeans_core.features.overview import column_overview, first_rows, size_of
-from kmeans_core.notices import InputError
 from kmeans_core.tables.samples import SAMPLES
 from kmeans_core.tables.table import PASTED_CELLS, ReadOptions, Table
 from pages.shared.reading import ask_questions, reading_options

@@ -4,13 +4,14 @@ from functools import partial
 
 import streamlit as st
 
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.wording import count, shortened
 from kmeans_core.export.dialects import ALL
 from kmeans_core.export.excel import excel_obstacle
 from kmeans_core.export.file_names import csv_name, file_stem
-from kmeans_core.notices import InputError, count, shortened
-from pages.shared.downloads import download
 from pages.shared.text import plain
 from pages.shared.widgets import (
+    download,
     heading,
     lead,
     next_page,

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from kmeans_core.base.wording import count, listing
 from kmeans_core.features.overview import not_chosen
 from kmeans_core.figures import features as figures
-from kmeans_core.notices import count, listing
 from kmeans_core.recipe import SCALINGS
 from pages.explore.parts import feature_settings, findings, row_settings
 from pages.shared.text import plain

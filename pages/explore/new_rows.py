@@ -4,20 +4,21 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from kmeans_core.assignment import Assignment
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.wording import count, listing
+from kmeans_core.columns.values import day_of
 from kmeans_core.export.file_names import csv_name
 from kmeans_core.features.category import CategoryFeature
-from kmeans_core.features.values import day_of
 from kmeans_core.figures import clusters as figures
-from kmeans_core.model import Model
-from kmeans_core.notices import InputError, count, listing
+from kmeans_core.saved.assignment import Assignment
+from kmeans_core.saved.model import Model
 from kmeans_core.tables.table import ReadOptions
-from pages.shared.downloads import download
 from pages.shared.reading import ask_questions, reading_options
 from pages.shared.state import Memo, visitor_state
 from pages.shared.text import plain
 from pages.shared.uploads import TABLE_HELP, Upload, uploader
 from pages.shared.widgets import (
+    download,
     heading,
     lead,
     next_page,

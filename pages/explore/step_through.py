@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
+from kmeans_core.base.errors import InputError
 from kmeans_core.choices import Choices
-from kmeans_core.notices import InputError
 from kmeans_core.teach.run import Show
 from kmeans_core.teach.setup import MOST_CLUSTERS, Source
 from kmeans_core.teach.stage import Stage, as_file, stage_of, usual_k

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from kmeans_core.base.errors import InputError
 from kmeans_core.figures import choosing
 from kmeans_core.figures.chart import Chart
-from kmeans_core.notices import InputError
 from kmeans_core.teach import charts as figures
 from kmeans_core.teach import lessons
 from pages.shared.player import settings

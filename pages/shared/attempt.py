@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import streamlit as st
 
-from kmeans_core.notices import InputError, listing
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.wording import listing
 from pages.shared.text import plain
 from pages.shared.uploads import Upload
 from pages.shared.widgets import ask_for_file_again

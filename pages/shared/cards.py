@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kmeans_core import palette
+from kmeans_core.base import palette
+from kmeans_core.base.wording import percent
 from kmeans_core.explain.story import Card, Story
-from kmeans_core.notices import percent
 from pages.shared.text import plain
 from pages.shared.widgets import control, page_of
 

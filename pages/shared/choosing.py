@@ -4,10 +4,10 @@ from collections.abc import Callable, Hashable
 
 import streamlit as st
 
+from kmeans_core.base.limits import MAX_K
 from kmeans_core.choose.sweep import Sweep
 from kmeans_core.figures import choosing
 from kmeans_core.figures.chart import Chart
-from kmeans_core.limits import MAX_K
 from pages.shared.widgets import choice, control, lead, show_chart
 
 Remember = Callable[[Hashable, Callable[[], Chart]], Chart]

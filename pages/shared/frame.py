@@ -7,12 +7,13 @@ from time import monotonic
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kmeans_core import warm_up
-from kmeans_core.notices import InputError, count, listing
-from kmeans_core.progress import Progress, watched_by
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.progress import Progress, watched_by
+from kmeans_core.base.wording import count, listing
 from kmeans_core.recipe import SCALINGS
-from pages.shared.housekeeping import forget_old_widgets, note_visit
-from pages.shared.privacy import protect_user_data
+from pages.shared.server import warm_up
+from pages.shared.server.log import keep_data_out_of_log
+from pages.shared.server.streamlit_changes import before_page, forget_old_widgets
 from pages.shared.text import plain
 from pages.shared.workspace import Workspace, current_workspace
 
@@ -21,8 +22,8 @@ _STYLE = Path(__file__).with_suffix(".css")
 
 
 def run_page(page: st.Page) -> None:
-    protect_user_data()
-    note_visit()
+    keep_data_out_of_log()
+    before_page()
     workspace = current_workspace()
     st.html(_STYLE)
     bar, alert = st.container(key="progress").empty(), st.empty()

@@ -7,7 +7,7 @@ from uuid import uuid4
 import msgspec
 import streamlit as st
 
-from kmeans_core.notices import InputError
+from kmeans_core.base.errors import InputError
 
 _Value = TypeVar("_Value")
 

@@ -6,11 +6,11 @@ from hashlib import sha256
 
 import streamlit as st
 
-from kmeans_core import budget
-from kmeans_core.progress import report
+from kmeans_core.base.progress import report
 from kmeans_core.tables.read import read_with
 from kmeans_core.tables.table import ReadOptions, Table
-from pages.shared.housekeeping import release_files
+from pages.shared.server import budget
+from pages.shared.server.streamlit_changes import release_files
 from pages.shared.state import Memo
 
 TABLE_HELP = "CSV, TSV or other text in columns (gzipped too), Excel, ODS or Parquet."

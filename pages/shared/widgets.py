@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 
-from kmeans_core.notices import Notice, count, told_apart
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.wording import count, told_apart
 from pages.shared.text import plain
 from pages.shared.workspace import Workspace
 
@@ -88,6 +89,11 @@ def show_chart(chart: "Chart", key: str | None = None) -> None:
         st.plotly_chart(chart.figure, config=_TOOLBAR, alt=chart.title, key=key)
         if chart.note:
             st.caption(plain(chart.note))
+
+
+def download(label: str, build: Callable[[], bytes | str], name: str, **options: Any) -> None:
+    """The file is built only when it is asked for, and the page stays as it is."""
+    st.download_button(label, build, name, on_click="ignore", icon=":material/download:", **options)
 
 
 def show_notices(notices: Iterable[Notice], most: int = 3) -> None:

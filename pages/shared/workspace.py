@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from kmeans_core.base.errors import InputError
 from kmeans_core.choices import Choices
+from kmeans_core.columns.survey import Column, survey, with_overrides
 from kmeans_core.features.prepared import Prepared, prepare
-from kmeans_core.features.rows import Rows, select_rows
-from kmeans_core.features.survey import Column, survey, with_overrides
-from kmeans_core.notices import InputError
 from kmeans_core.recipe import Recipe
+from kmeans_core.shape.rows import Rows, select_rows
 from kmeans_core.tables.samples import SAMPLES, sample_table
 from kmeans_core.tables.table import ReadOptions, Table
 from pages.shared.state import Memo, visitor_state
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from kmeans_core.choose.sweep import Study, Sweep
     from kmeans_core.explain.compare import Pinned
     from kmeans_core.explain.view import View
-    from kmeans_core.model import Model
+    from kmeans_core.saved.model import Model
 
 _Value = TypeVar("_Value")
 _FIRST_SAMPLE = "Customers"
@@ -285,7 +285,7 @@ class Workspace:
     def _restored(self) -> "Model | None":
         if (text := self.choices.model) is None:
             return None
-        from kmeans_core.model import Model
+        from kmeans_core.saved.model import Model
 
         return self._model.get(text, lambda: Model.from_json(text))
 

@@ -7,17 +7,17 @@ from typing import Any
 
 import streamlit as st
 
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.wording import count
 from kmeans_core.choices import Choices
 from kmeans_core.export.file_names import csv_name
 from kmeans_core.features.prepared import prepare
 from kmeans_core.figures import clusters as figures
-from kmeans_core.notices import InputError, count
 from kmeans_core.tables.samples import sample_table
 from kmeans_core.tables.table import ReadOptions, Table
 from kmeans_core.uses.transactions import LogColumns, columns_of, guess_columns
 from pages.shared.cards import show_cards
 from pages.shared.choosing import k_picker
-from pages.shared.downloads import download
 from pages.shared.reading import ask_questions, reading_options
 from pages.shared.state import visitor_state
 from pages.shared.text import plain
@@ -25,6 +25,7 @@ from pages.shared.uploads import TABLE_HELP, Upload, uploader
 from pages.shared.widgets import (
     ask_for_file_again,
     control,
+    download,
     lead,
     next_page,
     show_chart,

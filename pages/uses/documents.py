@@ -5,25 +5,26 @@ from functools import partial
 
 import streamlit as st
 
-from kmeans_core import budget
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.wording import count
 from kmeans_core.export.delimited import formula_notices
 from kmeans_core.export.excel import excel_obstacle
 from kmeans_core.export.file_names import csv_name, file_stem
-from kmeans_core.notices import InputError, count
 from kmeans_core.tables.table import ReadOptions, Table
 from kmeans_core.uses import meaning, texts
 from kmeans_core.uses.documents import By, Corpus, Topics
 from pages.shared.attempt import Attempt, Request
 from pages.shared.cards import show_cards
 from pages.shared.choosing import k_picker, show_curves, show_verdict
-from pages.shared.downloads import download
 from pages.shared.reading import reading_options
+from pages.shared.server import budget
 from pages.shared.state import Memo, visitor_state
 from pages.shared.text import plain
 from pages.shared.uploads import Upload, uploader
 from pages.shared.widgets import (
     choice,
     control,
+    download,
     lead,
     next_page,
     pick_one,

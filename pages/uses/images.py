@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from kmeans_core import budget
+from kmeans_core.base.wording import count, numbered, percent
 from kmeans_core.export.file_names import file_stem
 from kmeans_core.figures import colors as figures
-from kmeans_core.notices import count, numbered, percent
 from kmeans_core.uses.images import Pixels, Segments
 from kmeans_core.uses.pictures import SAMPLE_CREDIT, Picture, open_picture, peek, sample_picture
 from pages.shared.attempt import Attempt, Request
 from pages.shared.choosing import show_curves, show_verdict
-from pages.shared.downloads import download
+from pages.shared.server import budget
 from pages.shared.state import Memo, visitor_state
 from pages.shared.uploads import uploader
 from pages.shared.widgets import (
     control,
+    download,
     lead,
     next_page,
     show_chart,

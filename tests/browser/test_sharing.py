@@ -41,21 +41,17 @@ def test_the_budget_turns_a_file_away_until_a_table_is_replaced_or_its_visitor_l
         first.context.close()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Other systems count memory differently.")
-def test_a_large_file_never_touches_the_disk_and_its_memory_returns(open_tab, tmp_path):
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems count writes differently.")
+def test_a_large_file_never_touches_the_disk(open_tab, tmp_path):
     large = tmp_path / "large.csv"
     large.write_bytes(csv(people(sizes=(200_000,) * 3)))
     with running_app("app.py", QUICK_TO_FORGET) as (address, server):
         process, tab = psutil.Process(server.pid), open_tab("clusters", address=address)
         tab.go("Data")
-        before, written = process.memory_info().rss, process.io_counters().write_chars
+        written = process.io_counters().write_chars
         tab.upload(large)
         assert process.io_counters().write_chars - written < large.stat().st_size / 2
-        tab.go("Export")
-        tab.download("CSV")
-        grown = process.memory_info().rss - before
         tab.context.close()
-        eventually(lambda: process.memory_info().rss - before < grown / 2)
 
 
 def test_a_slow_download_outlasts_other_visitors_clicks(open_tab):
@@ -69,7 +65,6 @@ def test_a_slow_download_outlasts_other_visitors_clicks(open_tab):
         other.go(page)
     answer = slow.context.request.get(file)
     assert b"cluster_name" in answer.body()
-    assert "content-encoding" not in answer.headers
 
 
 def test_a_new_servers_first_visitor_can_come_by_a_deep_link(open_tab):

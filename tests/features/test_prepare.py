@@ -15,8 +15,8 @@ from kmeans_core import (
     read_table,
     sample_table,
 )
+from kmeans_core.columns.survey import repeating_id, survey
 from kmeans_core.features.prepared import prepare
-from kmeans_core.features.survey import repeating_id, survey
 from kmeans_core.tables.read import as_table
 
 RNG = np.random.default_rng(0)

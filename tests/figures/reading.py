@@ -5,7 +5,7 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 
-from kmeans_core.palette import color
+from kmeans_core.base.palette import color
 
 
 def exported(result):

@@ -19,8 +19,8 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import calinski_harabasz_score, silhouette_samples, silhouette_score
 
 from kmeans_core import Recipe, analyze, sweep
+from kmeans_core.base.palette import ACCENT, GRAY
 from kmeans_core.figures import choosing
-from kmeans_core.palette import ACCENT, GRAY
 
 POINTS = groups(4, rows=40)[0][15:]
 KS = range(1, 9)

@@ -7,8 +7,8 @@ from made_up import groups
 from numpy.testing import assert_allclose
 
 from kmeans_core import Recipe, analyze
+from kmeans_core.base.palette import ACCENT
 from kmeans_core.figures import features
-from kmeans_core.palette import ACCENT
 
 SPREADS = {"a": 2, "b": 4, "c": 3}
 

@@ -11,7 +11,8 @@ import pyreadstat
 import pytest
 from made_up import csv, people
 
-from kmeans_core import InputError, limits, read_table
+from kmeans_core import InputError, read_table
+from kmeans_core.base import limits
 from kmeans_core.tables.encodings import ENCODINGS
 from kmeans_core.tables.read import sheets_in
 

@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 from made_up import csv, people
 
-from kmeans_core import InputError, limits, read_table
+from kmeans_core import InputError, read_table
+from kmeans_core.base import limits
 
 CLEAN = "name,age,income\nAnn,31,1200.5\nBo,45,980\nCy,27,15300.25\nDi,52,40\nEd,38,7\nFay,61,3.5\n"
 AGES, INCOMES = [31, 45, 27, 52, 38, 61], [1200.5, 980, 15300.25, 40, 7, 3.5]

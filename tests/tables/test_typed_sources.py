@@ -7,7 +7,8 @@ import pytest
 from made_up import people
 from pyarrow import parquet
 
-from kmeans_core import InputError, Recipe, analyze, limits, read_table
+from kmeans_core import InputError, Recipe, analyze, read_table
+from kmeans_core.base import limits
 
 
 def as_parquet(**columns):

@@ -5,11 +5,11 @@ from dataclasses import replace
 import streamlit as st
 
 from kmeans_core.analysis import Analysis
+from kmeans_core.base.errors import InputError
 from kmeans_core.explain import columns
 from kmeans_core.explain import rows as single_rows
 from kmeans_core.explain.compare import flows, moved_rows
 from kmeans_core.figures import clusters as figures
-from kmeans_core.notices import InputError
 from pages.shared.text import plain
 from pages.shared.widgets import control, pick_one, show_chart, show_notices
 from pages.shared.workspace import Workspace

@@ -7,10 +7,11 @@ from typing import Any
 
 import streamlit as st
 
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.wording import count, quoted
+from kmeans_core.columns.survey import repeating_id
 from kmeans_core.features.prepared import Prepared
-from kmeans_core.features.rows import suggest_grouping
-from kmeans_core.features.survey import repeating_id
-from kmeans_core.notices import Notice, count, quoted
+from kmeans_core.shape.rows import suggest_grouping
 from pages.shared.text import plain
 from pages.shared.workspace import Workspace
 

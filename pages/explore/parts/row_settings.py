@@ -9,11 +9,11 @@ from typing import Any
 
 import streamlit as st
 
+from kmeans_core.columns.survey import survey
+from kmeans_core.columns.values import day_number, day_of
 from kmeans_core.features.overview import common_values, first_rows, value_range
-from kmeans_core.features.rows import HOWS, suggest_grouping, summary_of
-from kmeans_core.features.survey import survey
-from kmeans_core.features.values import day_number, day_of
 from kmeans_core.recipe import Filter, Grouping, How
+from kmeans_core.shape.rows import HOWS, suggest_grouping, summary_of
 from pages.shared.text import plain
 from pages.shared.widgets import control
 from pages.shared.workspace import Workspace

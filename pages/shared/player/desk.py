@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import streamlit as st
 
-from kmeans_core.notices import InputError
+from kmeans_core.base.errors import InputError
 from kmeans_core.teach.movie import Movie, film, sketch, working
 from kmeans_core.teach.run import Show, perform
 from kmeans_core.teach.setup import MOST_POINTS, Setup, Source, first_setup

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from kmeans_core.notices import InputError
+from kmeans_core.base.errors import InputError
 from kmeans_core.recipe import METRICS
 from kmeans_core.teach import worksheet
 from kmeans_core.teach.run import Show
@@ -19,9 +19,8 @@ from kmeans_core.teach.setup import (
 from kmeans_core.teach.shapes import FIXED_GROUPS, SHAPES
 from kmeans_core.teach.stage import Stage
 from kmeans_core.teach.typed import parse_points, write_points
-from pages.shared.downloads import download
 from pages.shared.player.desk import Desk
-from pages.shared.widgets import choice, control
+from pages.shared.widgets import choice, control, download
 
 _STARTS = {
     "random": "Random rows",

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kmeans_core.arrays import Floats, Ints, Mask
-from kmeans_core.lazy import cached_property
+from kmeans_core.base.arrays import Floats, Ints, Mask
+from kmeans_core.base.lazy import cached_property
 from kmeans_core.tables.table import Table, as_text
 
 _EPOCH = np.datetime64("1970-01-01")

@@ -1,6 +1,6 @@
 """The sizes past which input is refused, before the memory is spent."""
 
-from kmeans_core.notices import InputError
+from kmeans_core.base.errors import InputError
 
 MAX_BYTES = 500_000_000  # of a file, and of what it unpacks to
 MAX_ROWS = 10_000_000

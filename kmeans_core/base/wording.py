@@ -1,37 +1,12 @@
-"""What the package tells its user: errors that stop the work, and notices that do not."""
+"""Counts, lists and numbers as a person would write them."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import floor, isfinite, log10
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from kmeans_core.arrays import Ints
-
-
-class InputError(ValueError):
-    """The input cannot be used. The message names the cause and the way out."""
-
-
-@dataclass(frozen=True)
-class Notice:
-    """Something that was decided, skipped or changed on the user's behalf.
-
-    `topic` is a fixed name for the kind of notice, `text` is plain text for a person, and
-    `columns` are the columns concerned. If `text` quotes a row's values, `summary` does not.
-    """
-
-    topic: str
-    text: str
-    columns: tuple[str, ...] = ()
-    summary: str = ""
-
-    def without_rows(self) -> "Notice":
-        return Notice(self.topic, self.summary or self.text, self.columns)
-
-    def __str__(self) -> str:
-        return self.text
+    from kmeans_core.base.arrays import Ints
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

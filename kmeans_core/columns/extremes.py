@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kmeans_core.arrays import Floats
+from kmeans_core.base.arrays import Floats
 
 Fences = tuple[float, float]
 

@@ -1,6 +1,7 @@
 import pytest
 
-from kmeans_core import InputError, budget
+from kmeans_core import InputError
+from pages.shared.server import budget
 
 
 def test_work_that_does_not_fit_is_turned_away_until_memory_is_given_back(monkeypatch):

@@ -8,7 +8,7 @@ from made_up import T, csv, people
 
 from kmeans_core import Filter, InputError, Model, Recipe, analyze, read_table, restore
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture(scope="module")

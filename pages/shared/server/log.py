@@ -1,11 +1,9 @@
-"""Keeping users' data off the server's disk and out of its log."""
+"""Keeping users' data out of the server's log."""
 
 import logging
 import traceback
 from functools import cache
 from typing import Any
-
-from starlette.formparsers import MultiPartParser
 
 
 def _where(error: BaseException | None) -> str:
@@ -17,8 +15,7 @@ def _where(error: BaseException | None) -> str:
 
 
 @cache
-def protect_user_data() -> None:
-    MultiPartParser.spool_max_size = 0  # Otherwise an upload over 1 MB passes through a file.
+def keep_data_out_of_log() -> None:
     usual_record = logging.getLogRecordFactory()
 
     # For every logger, since Streamlit itself logs the faults of callbacks and downloads.

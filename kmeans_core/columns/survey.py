@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from kmeans_core.arrays import Ints
-from kmeans_core.notices import percent
+from kmeans_core.base.arrays import Ints
+from kmeans_core.base.wording import percent
 from kmeans_core.tables.names import names_an_id, words
 from kmeans_core.tables.table import Table
 

@@ -5,12 +5,10 @@ from functools import cache
 
 
 def compile_everything() -> None:
-    import numpy as np
-
     from kmeans_core import analyze, sample_table, sweep, trace
 
     analyze(sample_table("Customers"))
-    line = np.array([[1.0], [2.0], [3.0]])
+    line = [[1.0], [2.0], [3.0]]
     trace(line, [[4.0], [0.0], [1.0]])
     trace(line, line[:2], update="row")
     sweep(line, metric="manhattan")

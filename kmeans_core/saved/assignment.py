@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from kmeans_core.arrays import Floats, Ints, Mask
+from kmeans_core.base.arrays import Floats, Ints, Mask
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.wording import count, quoted
 from kmeans_core.clustering import spread
 from kmeans_core.engine.points import Metric, as_points
 from kmeans_core.export.delimited import to_csv
@@ -18,9 +21,8 @@ from kmeans_core.features.findings import (
     unit_notices,
     unseen_notices,
 )
-from kmeans_core.features.rows import Rows, select_rows
-from kmeans_core.notices import InputError, Notice, count, quoted
 from kmeans_core.recipe import Recipe
+from kmeans_core.shape.rows import Rows, select_rows
 from kmeans_core.tables.names import key
 from kmeans_core.tables.read import Data, as_table
 from kmeans_core.tables.table import ReadOptions, Table

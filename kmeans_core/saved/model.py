@@ -9,16 +9,17 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from kmeans_core.arrays import Floats
-from kmeans_core.assignment import Assignment, new_row_notices, place, rows_like
+from kmeans_core.base.arrays import Floats
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.limits import MAX_K, MAX_VALUE
+from kmeans_core.base.wording import numbered
 from kmeans_core.clustering import Clustering
 from kmeans_core.explain.profile import by_cluster
 from kmeans_core.features.encoder import Encoder
-from kmeans_core.features.rows import Rows
-from kmeans_core.lazy import cached_property
-from kmeans_core.limits import MAX_K, MAX_VALUE
-from kmeans_core.notices import InputError, numbered
 from kmeans_core.recipe import Recipe
+from kmeans_core.saved.assignment import Assignment, new_row_notices, place, rows_like
+from kmeans_core.shape.rows import Rows
 from kmeans_core.tables.names import key, unused
 from kmeans_core.tables.read import Data
 from kmeans_core.tables.table import ReadOptions, Table

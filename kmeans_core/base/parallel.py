@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from kmeans_core.progress import pulse
+from kmeans_core.base.progress import pulse
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")

@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kmeans_core.arrays import Floats, Ints, Mask
-from kmeans_core.features.survey import Column
-from kmeans_core.features.values import Levels, amounts, keys_of, levels
-from kmeans_core.notices import InputError, Notice, count
-from kmeans_core.parallel import each
+from kmeans_core.base.arrays import Floats, Ints, Mask
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.notices import Notice
+from kmeans_core.base.parallel import each
+from kmeans_core.base.wording import count
+from kmeans_core.columns.survey import Column
+from kmeans_core.columns.values import Levels, amounts, keys_of, levels
 from kmeans_core.recipe import Filter, Grouping, How, Summary
 from kmeans_core.tables.names import tidy_headers, words
 from kmeans_core.tables.read import as_table

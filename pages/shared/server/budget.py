@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 import psutil
 
-from kmeans_core.notices import InputError
+from kmeans_core.base.errors import InputError
 from kmeans_core.tables.table import Table
 from kmeans_core.tables.typed_sources import PARQUET_MARK, parquet_shape
 

@@ -1,0 +1,1 @@
+"""What every part needs: errors, wording, limits, progress and threads."""

@@ -1,0 +1,1 @@
+"""What a column is: one file for each kind, and one vocabulary."""

@@ -1,0 +1,1 @@
+"""What users save: models and projects, their migrations, and new rows."""

@@ -1,0 +1,1 @@
+"""Table to Table: filters, one row per…, and new columns."""
