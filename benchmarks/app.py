@@ -116,7 +116,7 @@ def functions() -> None:
     for size, (rows, columns) in SIZES.items():
         table = core.read_table(data := csv_bytes(business_table(rows, columns)))
         result = core.analyze(table)
-        X, model = result.clustering.prepared.X, result.model
+        X, model = result.prepared.X, result.model
         works = {
             "read_table": partial(core.read_table, data),
             "analyze": partial(core.analyze, table),
@@ -141,7 +141,7 @@ def functions() -> None:
                 "segment_image": partial(core.segment_image, picture(rows), 8),
             }
         if rows <= MOST_EXACT_SILHOUETTES:
-            labels = result.clustering.members
+            labels = result.members
             works["silhouette_samples"] = partial(core.silhouette_samples, X, labels)
         results[size] = {name: seconds(timed(work, 2)[0]) for name, work in works.items()}
     _table(results, "From Python")

@@ -77,8 +77,8 @@ def _figures(table: core.Table) -> dict[str, list[str]]:
         return [
             choosing.elbow(sweep, k),
             choosing.silhouette_by_k(sweep, k),
-            choosing.silhouette_plot(result.clustering.silhouettes),
-            maps.cluster_map(result, make_view(result.clustering.prepared), legend=False),
+            choosing.silhouette_plot(result.silhouettes),
+            maps.cluster_map(result, make_view(result.prepared), legend=False),
             choosing.splits(sweep, k),
         ]
 

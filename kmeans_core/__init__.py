@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kmeans_core.engine.trace import trace as trace
     from kmeans_core.recipe import Filter as Filter
     from kmeans_core.recipe import Grouping as Grouping
+    from kmeans_core.recipe import NewColumn as NewColumn
     from kmeans_core.recipe import Recipe as Recipe
     from kmeans_core.recipe import Summary as Summary
     from kmeans_core.saved.model import Model as Model
@@ -32,6 +33,7 @@ _HOMES = {
     "InputError": "base.errors",
     "KMeans": "engine.estimator",
     "Model": "saved.model",
+    "NewColumn": "recipe",
     "Recipe": "recipe",
     "Summary": "recipe",
     "Table": "tables.table",

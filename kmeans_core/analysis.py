@@ -1,74 +1,200 @@
-"""`analyze`: a table and a recipe in, an Analysis out."""
+"""`analyze`: a table and a recipe in, an Analysis out. Every figure anywhere comes from it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.progress import Progress, watched_by
+from kmeans_core.base.wording import numbered
+from kmeans_core.choose.silhouette import Silhouettes
 from kmeans_core.choose.sweep import Study, Sweep
-from kmeans_core.clustering import cluster, study_of, with_centroids
-from kmeans_core.explain.story import Facts, Story
+from kmeans_core.columns.trait import Groups
+from kmeans_core.engine.points import Nearest
+from kmeans_core.explain import clusters, summary, trust
+from kmeans_core.explain.customers import describer_for
+from kmeans_core.explain.describer import Describer
+from kmeans_core.explain.following import naming_of, with_namings
+from kmeans_core.explain.profile import Profile, profile
+from kmeans_core.explain.rules import Rule, rules
 from kmeans_core.export import delimited, excel, script
-from kmeans_core.export.labelled import Labelled, labelled
+from kmeans_core.export.labelled import Labelled, labelled_result, labels_series
 from kmeans_core.export.sheets import summary_sheets
 from kmeans_core.features.prepared import Prepared, prepare
+from kmeans_core.figures.exhibits import Exhibits
 from kmeans_core.recipe import Recipe
-from kmeans_core.saved.assignment import labels_series
 from kmeans_core.saved.model import Model, model_of
 from kmeans_core.tables.read import Data, as_table
 
+_Value = TypeVar("_Value")
 _LONGEST_NAME = 120
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Analysis(Story):
+def _shared(compute: Callable[["Analysis"], _Value]) -> Callable[["Analysis"], _Value]:
+    """For what depends on the clusters alone: copies with other names or notes share it."""
+
+    return wraps(compute)(lambda self: self.remembered(compute, lambda: compute(self)))
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """A table's rows in clusters. Arrays count clusters from 0, largest first; tables from 1."""
+
+    prepared: Prepared = field(repr=False)
+    study: Study = field(repr=False)  # of the rows that shape the clusters
+    centroids: Floats = field(repr=False)
+    nearest: Nearest = field(repr=False)  # for the rows that get a cluster, flagged ones too
     recipe: Recipe  # with every choice filled in
+    describer: Describer = field(default_factory=Describer, repr=False)
+    given_names: Mapping[int, str] = field(default_factory=dict)  # by cluster, from 1
+    notes: Mapping[int, str] = field(default_factory=dict)
+    total: str | None = None  # the column whose total is shared out; "" for none, None for ours
+    saved_assessment: str = ""  # of a result that was reopened, so that no sweep is needed
+    more_notices: tuple[Notice, ...] = ()
+    _computed: dict[Any, Any] = field(default_factory=dict, repr=False)
+
+    def remembered(self, name: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """Something that follows from the clusters alone, worked out once."""
+        if name not in self._computed:
+            self._computed[name] = compute()
+        value: _Value = self._computed[name]
+        return value
+
+    @property
+    def k(self) -> int:
+        return len(self.centroids)
 
     @property
     def sweep(self) -> Sweep:
-        return self.clustering.study.sweep
+        return self.study.sweep
 
-    @cached_property
+    @property
+    @_shared
     def labels(self) -> "pd.Series[int]":
         """For each input row: 1..k by falling size, or NA for a row left out."""
-        return labels_series(self.clustering.prepared.rows, self.clustering.assigned)
+        return labels_series(self.prepared.rows, self.assigned)
+
+    @property
+    @_shared
+    def assigned(self) -> Ints:
+        """For each row of the table: its cluster, or -1."""
+        return clusters.per_row(self.nearest.labels, self.prepared.encoded.included, -1)
+
+    @property
+    @_shared
+    def distances(self) -> Floats:
+        """For each row of the table: its distance to its centroid, in scaled units."""
+        distance = self.study.points.distance(self.nearest.cost)
+        return clusters.per_row(distance, self.prepared.encoded.included, np.nan)
+
+    @property
+    def everyone(self) -> Groups:
+        """The clusters of all rows that have one. Counts and totals are of these."""
+        return Groups(self.nearest.labels, self.k)
+
+    @property
+    @_shared
+    def members(self) -> Groups:
+        """The clusters of the rows that shape them. Averages are of these."""
+        return Groups(self.nearest.labels[self.prepared.unflagged], self.k)
+
+    @property
+    @_shared
+    def sizes(self) -> Ints:
+        return np.bincount(self.nearest.labels, minlength=self.k)
+
+    @property
+    @_shared
+    def inertia(self) -> Floats:
+        """Of each cluster."""
+        cost = self.nearest.cost[self.prepared.unflagged]
+        return np.asarray(np.bincount(self.members.labels, cost, self.k), dtype=np.float64)
+
+    @property
+    def silhouettes(self) -> Silhouettes:
+        return self.study.silhouettes_of(self.members.labels, self.k)
+
+    @property
+    def stability(self) -> Floats:
+        """Of each cluster: its mean Jaccard overlap under resampling."""
+        return self.study.stability_of(self.members.labels, self.centroids)
+
+    @property
+    @_shared
+    def profile(self) -> Profile:
+        return profile(self.prepared, self.members)
+
+    @property
+    @_shared
+    def rules(self) -> list[Rule]:
+        return rules(self.prepared, self.everyone, self.profile)
+
+    @property
+    @_shared
+    def cautions(self) -> tuple[Notice, ...]:
+        return tuple(trust.cautions(self))
+
+    @property
+    @_shared
+    def means(self) -> pd.DataFrame:
+        """Each numeric feature's mean in the file's units, indexed by cluster from 1."""
+        return summary.means(self)
+
+    @property
+    def quality(self) -> pd.DataFrame:
+        return summary.quality(self)
+
+    @cached_property
+    def our_names(self) -> tuple[str, ...]:
+        return self.describer.names(self)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.given_names.get(i + 1) or self.our_names[i] for i in range(self.k))
+
+    @property
+    def titles(self) -> list[str]:
+        return numbered(self.names)
+
+    @cached_property
+    def exhibits(self) -> Exhibits:
+        return Exhibits(self)
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
-        return (*super().notices, *delimited.formula_notices(self.clustering.prepared.rows.source))
+        """What was decided in reading the table, making the features, and exporting."""
+        source, own = self.prepared.rows.source, self.describer.notices(self)
+        return (*self.more_notices, *source.notices, *own, *delimited.formula_notices(source))
 
     @cached_property
     def model(self) -> Model:
-        return model_of(self.clustering, self.recipe, self.names)
+        return model_of(self)
 
     def named(self, names: Mapping[int, str]) -> Self:
         """The same result with some clusters renamed. An empty name brings ours back."""
         if unknown := [number for number in names if number not in range(1, self.k + 1)]:
             raise InputError(f"There is no cluster {unknown[0]}; they go from 1 to {self.k}.")
-        given = dict(enumerate(self.given_names or ("",) * self.k, 1)) | dict(names)
-        tidy = tuple(" ".join(name.split())[:_LONGEST_NAME] for name in given.values())
-        return replace(self, given_names=tidy)
+        tidy = {number: " ".join(name.split())[:_LONGEST_NAME] for number, name in names.items()}
+        given = {**self.given_names, **tidy}
+        return replace(self, given_names={number: name for number, name in given.items() if name})
+
+    def named_after(self, model: Model) -> Self:
+        """With a saved model's name on each cluster that is mostly that model's cluster."""
+        rows, placed = self.prepared.rows, model.assign(self.prepared.rows.source)
+        lines = placed.rows.per_line(placed.assigned, -1)
+        namings = [naming_of(rows.source, lines == i, name) for i, name in enumerate(model.names)]
+        return with_namings(self, namings)
 
     def labelled(self, *, grouped: bool = False) -> Labelled:
         """The input's rows with their cluster; with `grouped`, the "one row per…" table's."""
-        clustering, rows = self.clustering, self.clustering.prepared.rows
-        if grouped:
-            rows = replace(rows, source=rows.table, of_line=None)
-        silhouette = np.full(len(rows.table), np.nan)
-        scored = clustering.silhouettes
-        silhouette[clustering.prepared.shaping[scored.rows]] = scored.values
-        details = {
-            "flagged": rows.per_line(clustering.prepared.encoded.flagged, False),
-            "distance": rows.per_line(clustering.distances, np.nan),
-            "silhouette": rows.per_line(silhouette, np.nan),
-        }
-        return labelled(rows.source, rows.per_line(clustering.assigned, -1), self.names, details)
+        return labelled_result(self, grouped)
 
     def to_csv(self, *, grouped: bool = False) -> bytes:
         return delimited.to_csv(self.labelled(grouped=grouped))
@@ -78,46 +204,78 @@ class Analysis(Story):
 
     def to_html(self, *, include_rows: bool = False) -> bytes:
         """A report in one file. It holds nothing about single rows unless asked to."""
-        from kmeans_core.export.report import cluster_report
+        from kmeans_core.export.report import write_report
 
-        return cluster_report(self, include_rows)
+        return write_report(self, include_rows)
 
     def to_python(self) -> str:
-        return script.to_python(self.clustering.prepared.rows.source, self.recipe, self.names)
+        return script.to_python(self.prepared.rows.source, self.recipe, self.names)
 
 
-def conclude(prepared: Prepared, study: Study, recipe: Recipe) -> Analysis:
-    """The last stage of `analyze`, for a caller that keeps the earlier ones."""
-    clustering = cluster(prepared, study, recipe)
-    filled = replace(prepared.recipe, k=clustering.k, centroids=recipe.centroids)
-    return Analysis(Facts(clustering), recipe=filled)
+def fitted(prepared: Prepared, study: Study, recipe: Recipe, describer: Describer) -> Analysis:
+    """The last stage of `analyze`: at the recipe's k or centroids, or else at the suggested k."""
+    centroids, nearest = clusters.find(prepared, study, recipe)
+    filled = replace(prepared.recipe, k=len(centroids), centroids=recipe.centroids)
+    return Analysis(prepared, study, centroids, nearest, filled, describer)
 
 
 def analyze(
     data: Data, recipe: Recipe | None = None, *, progress: Progress | None = None
 ) -> Analysis:
-    """Cluster a Table or DataFrame. Whatever the recipe leaves open is chosen for you."""
+    """Cluster a table. Whatever the recipe leaves open is chosen for you.
+
+    Args:
+        data: A Table, a pandas DataFrame, or anything that `read_table` takes.
+        recipe: The features, scaling, k and so on.
+        progress: Called with a fraction and a text during long work; raise from it to cancel.
+
+    Example:
+        >>> from kmeans_core import sample_table
+        >>> result = analyze(sample_table("Customers"), Recipe(["income", "spending"]))
+        >>> result.k, len(result.labels)
+        (5, 300)
+    """
     recipe = recipe or Recipe()
     with watched_by(progress):
         prepared = prepare(as_table(data), recipe)
-        prepared.table.require([*recipe.log, *recipe.weights, *recipe.categories])
-        return conclude(prepared, study_of(prepared), recipe)
+        named = [*recipe.log, *recipe.weights, *recipe.categories, *recipe.kinds, *recipe.orders]
+        prepared.table.require(named)
+        return fitted(prepared, clusters.study_of(prepared), recipe, describer_for(prepared, data))
 
 
 def reopened(model: Model, prepared: Prepared, study: Study) -> Analysis:
-    clustering = with_centroids(prepared, study, model.centroid_array)
-    if (
-        tuple(clustering.sizes) != model.sizes
-        or not np.bincount(clustering.members, minlength=model.k).all()
-    ):
+    """The rows in the model's clusters, under our own names."""
+    nearest = clusters.all_points(prepared, study).nearest(model.centroid_array)
+    describer = describer_for(prepared)
+    result = Analysis(prepared, study, model.centroid_array, nearest, model.recipe, describer)
+    filled = np.bincount(result.members.labels, minlength=model.k).all()
+    if filled and model.is_digest_of(prepared.rows) and tuple(result.sizes) == model.sizes:
+        return result
+    if not filled or model.is_digest_of(prepared.rows):
         raise InputError(
             "This model no longer gives the clusters it was saved with; it was edited."
         )
-    return Analysis(Facts(clustering), model.names, recipe=model.recipe)
+    text = (
+        "This table is now read differently from when it was saved: it has "
+        f"{len(nearest.labels):,} rows to cluster, and had {sum(model.sizes):,}. They are put "
+        "into the saved clusters."
+    )
+    return replace(result, more_notices=(Notice("read_differently", text),))
 
 
 def restore(model: Model, data: Data) -> Analysis:
-    """The analysis that a model was saved from, given the same table. Nothing is fitted again."""
+    """The analysis that a model was saved from. Nothing is fitted again.
+
+    Args:
+        model: From `Model.from_json`.
+        data: The table that it was made from.
+
+    Example:
+        >>> from kmeans_core import sample_table
+        >>> table = sample_table("Iris")
+        >>> restore(analyze(table, Recipe(k=3)).model, table).k
+        3
+    """
     table = as_table(data, model.options)
     if not model.was_made_from(table):
         raise InputError(
@@ -125,4 +283,6 @@ def restore(model: Model, data: Data) -> Analysis:
             "to the model's clusters."
         )
     prepared = prepare(table, model.recipe, model.encoder)
-    return reopened(model, prepared, study_of(prepared))
+    return reopened(model, prepared, clusters.study_of(prepared)).named(
+        dict(enumerate(model.names, 1))
+    )

@@ -1,4 +1,4 @@
-"""`Recipe`: every choice made about a table, as one value that round-trips through JSON."""
+"""`Recipe`: every choice that changes the clusters, as one value that round-trips through JSON."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -16,6 +16,7 @@ Blanks = Literal["median", "mean", "drop"]
 Outliers = Literal["wild", "keep", "cap", "set_aside"]
 SCALINGS = {"standard": "Standard", "minmax": "Min-max", "robust": "Robust", "none": "None"}
 METRICS = {"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "Cosine"}
+Operation = Literal["sum", "difference", "ratio", "years"]
 How = Literal["sum", "mean", "count", "latest", "rows", "days", "days_since"]
 
 
@@ -36,13 +37,16 @@ class Summary:
 
     "count" counts different values, "rows" counts lines, "days" counts different days, and
     "days_since" is the days from the key's last date to the table's. `times` multiplies each
-    value by another column first.
+    value by another column first. With `where`, only lines count whose value in that column
+    `equals` the text; a date's is its month, as in "2026-03".
     """
 
     name: str
     column: str
     how: How
     times: str | None = None
+    where: str | None = None
+    equals: str | None = None
 
 
 @dataclass(frozen=True)
@@ -56,13 +60,35 @@ class Grouping:
     @property
     def columns(self) -> tuple[str, ...]:
         """The columns of the file that it reads."""
-        used = [name for summary in self.summaries for name in (summary.column, summary.times)]
+        used = [name for s in self.summaries for name in (s.column, s.times, s.where)]
         return tuple(dict.fromkeys(name for name in (self.key, self.date, *used) if name))
 
 
 @dataclass(frozen=True)
+class NewColumn:
+    """A column made from others, row by row.
+
+    "difference" and "ratio" take two columns, and a ratio is blank where it divides by zero.
+    "years" is the time from one column's date, or year, up to `until`, such as "2026-12-31".
+    """
+
+    name: str
+    how: Operation
+    columns: tuple[str, ...]
+    until: str | None = None
+
+
+@dataclass(frozen=True)
 class Recipe:
-    """None, or a column that a mapping does not name, means "choose for me"."""
+    """Every choice that changes the clusters. docs/python.md lists the fields and their values.
+
+    None, or a column that a mapping does not name, means "choose for me".
+
+    Example:
+        >>> recipe = Recipe(["income", "spending"], scaling="robust", k=5)
+        >>> Recipe.from_json(recipe.to_json()) == recipe
+        True
+    """
 
     columns: Sequence[str] | None = None
     scaling: Scaling = "standard"
@@ -79,6 +105,11 @@ class Recipe:
     filters: tuple[Filter, ...] = ()
     grouping: Grouping | None = None
     centroids: tuple[tuple[float, ...], ...] | None = None  # scaled; used instead of a search
+    compare: Literal["level", "pattern"] = "level"
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # answers, lowest first
+    new_columns: tuple[NewColumn, ...] = ()
+    spread: bool = True  # a long table, where no columns and no grouping are chosen
 
     def __post_init__(self) -> None:
         if self.columns is not None:

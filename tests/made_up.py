@@ -57,3 +57,42 @@ def everything():
         frame.loc[rng.choice(150, 6), name] = None
     frame.loc[40, ["age", "income", "spend", "city"]] = None
     return frame
+
+
+AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+
+
+def ratings(seed=0):
+    """Six questions from 1 to 5, answered by three groups of 50."""
+    rng, middles = (
+        np.random.default_rng(seed),
+        [[5, 1, 4, 4, 2, 1], [1, 5, 1, 4, 5, 2], [2, 2, 5, 1, 1, 5]],
+    )
+    answers = np.repeat(middles, 50, axis=0) + rng.normal(0, 0.55, (150, 6))
+    return pd.DataFrame(answers.round().clip(1, 5).astype(int), columns=[*"ABCDEF"]).add_prefix(
+        "Item "
+    )
+
+
+def every_kind(seed=0):
+    """A column of each kind, with some blanks and some codes for "don't know"."""
+    rng, scores = np.random.default_rng(seed), ratings(seed)
+    frame = people(seed=seed)[["income", "city"]].join(scores.iloc[:, :3])
+    frame.loc[::20, "Item A"] = 99
+    for name in scores.columns[3:]:
+        frame[name] = np.where(
+            rng.random(150) < 0.05, "Don't know", np.array(AGREEMENT)[scores[name] - 1]
+        )
+    frame["joined"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 400, 150), "D")
+    frame["member"] = rng.choice(["Yes", "no", "YES"], 150)
+    frame["tea"], frame["pie"] = (rng.choice([name, None], 150) for name in ("Tea", "Pie"))
+    frame["uses"] = [
+        ", ".join(rng.choice(["Car", "Bus", "Night bus", "Bike"], rng.integers(1, 4), False))
+        for _ in frame.index
+    ]
+    frame["hour"], frame["lat"], frame["lon"] = rng.uniform(
+        [0, -60, -180], [24, 60, 180], (150, 3)
+    ).T
+    for name in ("income", "city", "member", "uses", "hour", "lat"):
+        frame.loc[rng.choice(150, 5), name] = None
+    return frame

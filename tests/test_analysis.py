@@ -9,7 +9,8 @@ from made_up import T, csv, people
 from sklearn.metrics import silhouette_samples
 
 from kmeans_core import Filter, InputError, Recipe, analyze, read_table, sample_table
-from kmeans_core.choices import Choices
+from kmeans_core.explain.naming import Naming
+from kmeans_core.project import Project
 from kmeans_core.tables.table import ReadOptions
 
 
@@ -41,7 +42,7 @@ def test_a_flagged_row_counts_toward_the_order_of_sizes():
     frame.loc[150, "age"] = 9999
     result = analyze(frame)
     assert result.labels.value_counts().sort_index().is_monotonic_decreasing
-    assert result.clustering.silhouettes.mean == result.sweep.scores.loc[3, "silhouette"]
+    assert result.silhouettes.mean == result.sweep.scores.loc[3, "silhouette"]
 
 
 def test_blank_rows_keep_their_place_in_the_export():
@@ -64,7 +65,7 @@ def test_there_is_one_silhouette_in_chart_cards_and_export(metric):
     frame = pd.DataFrame(np.random.default_rng(0).integers(0, 12, (300, 2)), columns=["a", "b"])
     result = analyze(frame, Recipe(k=4, metric=metric))
     rows = exported(result)
-    wanted = silhouette_samples(result.clustering.prepared.X, rows["cluster"], metric=metric)
+    wanted = silhouette_samples(result.prepared.X, rows["cluster"], metric=metric)
     assert rows["silhouette"].to_numpy() == pytest.approx(wanted, abs=1e-6)
     assert result.sweep.scores.loc[4, "silhouette"] == pytest.approx(wanted.mean())
     by_cluster = rows.groupby("cluster")["silhouette"].mean()
@@ -90,12 +91,14 @@ def test_choices_are_one_value_that_round_trips():
         filters=[Filter("b", low=1)],
         centroids=np.eye(3),
     )
-    choices = Choices(ReadOptions(decimal=",", types={"a": "number"}), recipe).named(
-        "abc", ("Big", "", "")
+    reading, naming = (
+        ReadOptions(decimal=",", types={"a": "number"}),
+        Naming("Big", "", "", 2, (1, 5)),
     )
-    for each in (choices, choices.pinning()):
-        assert msgspec.json.decode(msgspec.json.encode(each), type=Choices) == each
-    assert choices.changed(scaling="none").recipe.centroids is None
+    project = Project(reading=reading, recipe=recipe, namings=(naming,))
+    for each in (project, replace(project, pinned=project)):
+        assert msgspec.json.decode(msgspec.json.encode(each), type=Project) == each
+    assert project.changed(scaling="none").recipe.centroids is None
 
 
 @pytest.mark.parametrize(
@@ -124,7 +127,7 @@ def test_an_ambiguous_column_is_never_silently_left_out_of_the_features():
 def test_kept_centroids_are_used_as_they_are():
     result = analyze(pd.DataFrame(T, columns=["x"]), Recipe(scaling="none", centroids=[[0], [1]]))
     assert result.labels.tolist() == [2, 1, 1, 1]
-    assert "your own choice" in result.assessment
+    assert "your own choice" in result.exhibits.assessment()
     assert analyze(
         pd.DataFrame(T, columns=["x"]), replace(result.recipe, centroids=None)
     ).labels.tolist() == [1, 1, 2, 2]

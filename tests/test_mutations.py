@@ -98,7 +98,7 @@ def test_mutated_models():
             model = Model.from_json(json.dumps(saved))
             assert model.predict(table).dropna().between(1, model.k).all()
             assert model.to_sql("t", "sqlite").startswith("SELECT")
-            assert restore(model, table).cards
+            assert restore(model, table).exhibits.cards()
     assert {"result"} < {*outcomes}
 
 

@@ -48,3 +48,22 @@ def pulse() -> None:
     watcher = _watcher.get()
     if watcher and monotonic() - watcher.last_call > _PULSE_SECONDS:
         report(watcher.fraction, watcher.text)
+
+
+_reserver: ContextVar[Callable[[int], None] | None] = ContextVar("reserver", default=None)
+
+
+@contextmanager
+def reserving_with(callback: Callable[[int], None]) -> Iterator[None]:
+    """Ask `callback` before this thread builds a large matrix. To refuse, it raises."""
+    token = _reserver.set(callback)
+    try:
+        yield
+    finally:
+        _reserver.reset(token)
+
+
+def reserve(size: int) -> None:
+    """Say that this many bytes are about to be needed."""
+    if callback := _reserver.get():
+        callback(size)

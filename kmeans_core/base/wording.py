@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import floor, isfinite, log10
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,17 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+@dataclass(frozen=True)
+class Noun:
+    """What a row is called: a row, a customer, a text."""
+
+    one: str = "row"
+    many: str = "rows"
+
+    def counted(self, number: int) -> str:
+        return count(int(number), self.one, self.many)
+
+
 def listing(items: "Sequence[object] | Ints", most: int = 4, last: str = "and") -> str:
     """`a, b and c`, or `a, b, c, d and 7 more`."""
     if len(items) == most + 1:
@@ -22,6 +34,12 @@ def listing(items: "Sequence[object] | Ints", most: int = 4, last: str = "and") 
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")
     return "".join(words) if len(words) < 2 else f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def some_of(items: Sequence[str], room: int) -> str:
+    """A listing of as many as fit in about `room` characters."""
+    fitting = (listing(items, most) for most in range(min(len(items), 8), 0, -1))
+    return next((text for text in fitting if len(text) <= room), listing(items, 1))
 
 
 def numbered(names: Sequence[str]) -> list[str]:
@@ -45,6 +63,18 @@ def quoted(names: Sequence[str], most: int = 4, last: str = "and") -> str:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}…"
+
+
+def cut_at_a_word(text: str, most: int) -> str:
+    """At most `most` characters, with an ellipsis in place of the rest."""
+    if len(text) <= most:
+        return text
+    start = text[:most].rpartition(" ")[0]
+    return f"{(start if len(start) > most / 2 else text[: most - 1]).rstrip(' ,:;-')}…"
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def rows_text(numbers: "Sequence[int] | Ints", most: int = 6) -> str:

@@ -1,14 +1,16 @@
 """`sweep`: fit a range of k, score each one, and suggest the best."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
+from hashlib import sha256
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kmeans_core.base.arrays import Floats
+from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import MAX_K
@@ -21,10 +23,11 @@ from kmeans_core.choose.evidence import Split, describe_splits, weigh
 from kmeans_core.choose.silhouette import Silhouettes, silhouettes
 from kmeans_core.choose.stability import stability
 from kmeans_core.choose.verdict import Findings, Verdict, judge
-from kmeans_core.engine.ladder import LADDER_TOP, Ladder
+from kmeans_core.engine.ladder import LADDER_TOP, Ladder, largest_first
 from kmeans_core.engine.lloyd import Fit
 from kmeans_core.engine.points import Metric, Points, as_points, as_weights
 
+_Value = TypeVar("_Value")
 _BATCH = 10
 
 
@@ -55,17 +58,57 @@ class Study:
     def __init__(self, points: Points, seed: int) -> None:
         self.points, self.seed = points, seed
         self.ladder = Ladder(points, seed)
-        self._silhouettes: dict[int, Silhouettes] = {}
+        self._by_labels: dict[Hashable, Any] = {}
         self._stability: dict[int, Floats] = {}
 
     def fit(self, k: int) -> Fit:
         return self.ladder.fit(k)
 
-    def silhouette(self, k: int) -> Silhouettes:
-        """A sampled score shares its sample with the ks swept beside it, so sweep first."""
-        if k not in self.sweep.silhouettes and k not in self._silhouettes:
-            [self._silhouettes[k]] = silhouettes(self.points, [self.fit(k).labels], self.seed)
-        return self.sweep.silhouettes.get(k) or self._silhouettes[k]
+    @property
+    def has_swept(self) -> bool:
+        return "sweep" in vars(self)
+
+    def numbering_of(self, labels: Ints, k: int) -> Ints | None:
+        """The number in `labels` of each cluster of our fit; None if the clusters differ."""
+        if self.points.distinct(k) < k:
+            return None
+        ours, theirs = self.fit(k).labels, np.zeros(k, np.int32)
+        theirs[ours] = labels
+        return theirs if len(set(theirs)) == k and (theirs[ours] == labels).all() else None
+
+    def silhouettes_of(self, labels: Ints, k: int) -> Silhouettes:
+        """The sweep's own numbers if it has scored these clusters; it is never run for this."""
+        swept = self.has_swept and k in self.sweep.silhouettes
+
+        def compute() -> Silhouettes:
+            if swept and (numbers := self.numbering_of(labels, k)) is not None:
+                scored = self.sweep.silhouettes[k]
+                return replace(scored, labels=numbers[scored.labels])
+            return silhouettes(self.points, [labels], self.seed)[0]
+
+        return self._about(labels, ("silhouettes", swept), compute)
+
+    def stability_of(self, labels: Ints, centroids: Floats) -> Floats:
+        """As `stability`, for clusters under any numbering. No k is fitted for this."""
+
+        def compute() -> Floats:
+            # Resamples are drawn cluster by cluster, so number the clusters as our fits are.
+            ordered, own = largest_first(self.points, centroids, labels)
+            numbers = np.zeros(len(centroids), np.intp)
+            numbers[labels] = own
+            if len(ordered) in self._stability and (self.fit(len(ordered)).labels == own).all():
+                return self._stability[len(ordered)][numbers]
+            fit = Fit(ordered, own, 0.0, 0, "no_change")
+            return stability(self.points, fit, self.seed)[numbers]
+
+        return self._about(labels, "stability", compute)
+
+    def _about(self, labels: Ints, what: Hashable, compute: Callable[[], _Value]) -> _Value:
+        needs = what, sha256(labels.astype(np.uint8).tobytes()).digest()
+        if needs not in self._by_labels:
+            self._by_labels[needs] = compute()
+        value: _Value = self._by_labels[needs]
+        return value
 
     def stability(self, k: int) -> Floats:
         if k not in self._stability:
@@ -200,7 +243,20 @@ def sweep(
     random_state: int | None = 0,
     progress: Progress | None = None,
 ) -> Sweep:
-    """Fit and score each k. With `ks=None` the range starts at 1..10 and widens up to 40."""
+    """Fit and score each k. With `ks=None` the range starts at 1..10 and widens up to 40.
+
+    Args:
+        X: (rows, features), already scaled.
+        ks: The numbers of clusters to try.
+        metric: "euclidean", "manhattan" or "cosine".
+        sample_weight: A weight above zero for each row.
+        random_state: The seed; None for a fresh one.
+        progress: Called with a fraction and a text; raise from it to cancel.
+
+    Example:
+        >>> sweep([[0], [1], [10], [11]], [2]).fits[2].inertia
+        1.0
+    """
     if ks is not None and not isinstance(ks, Iterable):
         raise InputError("Give ks as a range or a list, such as range(2, 9).")
     points = as_points(X, metric)

@@ -1,70 +1,84 @@
-"""Any column of the table by cluster, whether or not it was a feature. Flagged rows stay out."""
+"""Any column of the table by cluster, feature or not. Flagged rows count, as in the export."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from kmeans_core.base import vocabulary
 from kmeans_core.base.arrays import Floats, Ints
-from kmeans_core.clustering import Clustering
+from kmeans_core.base.vocabulary import mentions
+from kmeans_core.columns.survey import kind_of
+from kmeans_core.columns.tails import stand_in
 from kmeans_core.columns.values import amounts, levels
-from kmeans_core.explain.profile import by_cluster
-from kmeans_core.features.number import NumberFeature
-from kmeans_core.tables.names import words
+from kmeans_core.tables.table import Table
+from kmeans_core.tables.units import FRACTION, YEAR
+
+if TYPE_CHECKING:
+    from kmeans_core.analysis import Analysis
 
 _MOST_VALUES = 12
-_MONEY = {"monetary", "revenue", "sales", "purchases", "spend", "amount", "profit", "total"}
 
 
-def values_of(clustering: Clustering, column: str) -> Floats:
-    """A column of numbers or dates, for the rows that shape the clusters."""
-    prepared = clustering.prepared
-    feature = prepared.encoder.by_column.get(column)
-    values = (
-        feature.read(prepared.table)
-        if isinstance(feature, NumberFeature)
-        else amounts(prepared.table, column)
-    )
-    return values[prepared.shaping]
+def values_of(result: "Analysis", column: str) -> Floats:
+    """A column of numbers or dates for the rows that have a cluster, with stand-ins blanked."""
+    prepared = result.prepared
+    values = amounts(prepared.table, column)[prepared.clustered]
+    if feature := prepared.encoder.number_by_column.get(column):
+        codes = feature.stand_ins
+    else:
+        known = values[~np.isnan(values)]
+        codes = prepared.columns[column].stand_ins or (stand_in(known) if len(known) else ())
+    return np.where(np.isin(values, codes), np.nan, values) if result.recipe.stand_ins else values
 
 
-def summable(clustering: Clustering) -> list[str]:
+def groupings_first(result: "Analysis") -> list[str]:
+    about = result.prepared.columns
+    return sorted(about, key=lambda n: (bool(about[n].role), not kind_of(about[n]).IS_GROUPING))
+
+
+def summable(result: "Analysis") -> list[str]:
     """The columns whose total can be shared out; first those most likely to be money."""
-    prepared = clustering.prepared
-    names = [name for name, column in prepared.columns.items() if column.role == "amount"]
-    positive = [name for name in names if prepared.table.frame[name].sum() > 0]
-    return sorted(positive, key=lambda name: not looks_additive(name))
+    table = result.prepared.table
+    names = [
+        name
+        for name, column in result.prepared.columns.items()
+        if kind_of(column).IS_ADDITIVE and not column.role and column.unit != YEAR
+        if table.remembered(("is positive", name), partial(_is_positive, table, name))
+    ]
+    return sorted(names, key=lambda name: not _is_money(result, name))
 
 
-def main_total(clustering: Clustering) -> str | None:
-    """The column whose total is most worth sharing out, if any looks like money."""
-    return next(filter(looks_additive, summable(clustering)), None)
+def _is_positive(table: Table, column: str) -> bool:
+    return bool(table.frame[column].sum() > 0)
 
 
-def looks_additive(column: str) -> bool:
-    parts = {*words(column)}
-    ratio = "%" in column or parts & {
-        "frequency",
-        "score",
-        "rate",
-        "per",
-        "mean",
-        "trx",
-        "percent",
-        "share",
-    }
-    return bool(parts & _MONEY) and not ratio
+def total_column(result: "Analysis") -> str | None:
+    """The column whose total is shared out: the chosen one, or else one that looks like money."""
+    if result.total == "" or not result.describer.has_features:
+        return None
+    options = summable(result)
+    usual = next((name for name in options[:1] if _is_money(result, name)), None)
+    return result.total if result.total in options else usual
 
 
-def share_of_total(clustering: Clustering, column: str) -> Floats:
-    values = np.nan_to_num(values_of(clustering, column))
-    return np.asarray(np.bincount(clustering.members, values, clustering.k) / (values.sum() or 1))
+def _is_money(result: "Analysis", column: str) -> bool:
+    in_percent = "%" in column or result.prepared.table.unit(column) in ("%", FRACTION)
+    return mentions(column, vocabulary.MONEY) and not (
+        in_percent or mentions(column, vocabulary.RATIO)
+    )
 
 
-def quantiles(clustering: Clustering, column: str) -> Floats:
+def share_of_total(result: "Analysis", column: str) -> Floats:
+    values = np.nan_to_num(values_of(result, column))
+    return np.asarray(np.bincount(result.everyone.labels, values, result.k) / (values.sum() or 1))
+
+
+def quantiles(result: "Analysis", column: str) -> Floats:
     """(k, 5): the 5th, 25th, 50th, 75th and 95th percentile in each cluster."""
-    groups = by_cluster(values_of(clustering, column), clustering.members, clustering.k)
-    marks = [5, 25, 50, 75, 95]
+    groups, marks = result.everyone.split(values_of(result, column)), [5, 25, 50, 75, 95]
     return np.array([np.percentile(g, marks) if len(g) else [np.nan] * 5 for g in groups])
 
 
@@ -79,18 +93,18 @@ class CrossTable:
         return next(word for least, word in steps if self.agreement >= least)
 
 
-def cross_table(clustering: Clustering, column: str) -> CrossTable:
-    found = levels(clustering.prepared.table, column)
-    codes, k = found.codes[clustering.prepared.shaping], clustering.k
+def cross_table(result: "Analysis", column: str) -> CrossTable:
+    found = levels(result.prepared.table, column)
+    codes, k = found.codes[result.prepared.clustered], result.k
     known = codes >= 0
-    labels, codes = clustering.members[known].astype(np.int64), codes[known]
-    totals = found.counts(clustering.prepared.shaping)
+    labels, codes = result.everyone.labels[known].astype(np.int64), codes[known]
+    totals = found.counts(result.prepared.clustered)
     common = np.argsort(-totals, kind="stable")[: min(_MOST_VALUES, np.count_nonzero(totals))]
     counts = pd.DataFrame(
         {found.labels[code]: np.bincount(labels[codes == code], minlength=k) for code in common},
         index=range(k),
     )
-    rest = np.bincount(clustering.members, minlength=k) - counts.sum(axis=1)
+    rest = result.sizes - counts.sum(axis=1)
     if rest.any():
         counts["(other or blank)" if len(common) < len(totals) else "(blank)"] = rest
     return CrossTable(counts, agreement(labels, codes))

@@ -1,55 +1,112 @@
 """Which rows went where, between a pinned result and the present one."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from kmeans_core.base.arrays import Ints
+from kmeans_core.base.wording import Noun, listing
 from kmeans_core.columns.survey import label_column, survey
+from kmeans_core.columns.values import levels
+from kmeans_core.explain.following import by_line
+from kmeans_core.recipe import SCALINGS
 from kmeans_core.tables.table import Table, as_text
+
+if TYPE_CHECKING:
+    from kmeans_core.analysis import Analysis
 
 
 @dataclass(frozen=True, eq=False)
-class Pinned:
+class Side:
     """Just enough of a result to compare with: no matrix, no fits."""
 
     about: str
-    names: tuple[str, ...]
-    assigned: Ints  # for each line of the file: its cluster from 0, or -1
+    titles: tuple[str, ...]
+    key: str | None  # of its "one row per…"
+    row_numbers: Ints  # of the file's lines
+    assigned: Ints  # for each of those: its cluster from 0, or -1
+
+
+def side_of(result: "Analysis") -> Side:
+    prepared, recipe = result.prepared, result.recipe
+    about = (
+        f"{result.k} clusters by {listing([*map(prepared.title, prepared.encoder.features)], 3)}, "
+        f"scaling {SCALINGS[recipe.scaling].lower()}"
+    )
+    key, numbers = (
+        recipe.grouping.key if recipe.grouping else None,
+        prepared.rows.source.row_numbers,
+    )
+    return Side(about, tuple(result.titles), key, numbers, by_line(result).astype(np.int16))
 
 
 @dataclass(frozen=True, eq=False)
-class Flows:
-    counts: Ints  # (old clusters + 1, new clusters + 1); the last of each is "left out"
-    moved: Ints  # the lines that did not go where most of their old cluster's match went
+class Comparison:
+    """Of the lines of the file; or of customers, say, if both results have one row for each."""
+
+    old: Side
+    new: Side
+    noun: Noun
+    table: Table
+    lines: Ints  # one for each thing that is compared
+    before: Ints  # its cluster; the one past the last is "left out"
+    after: Ints
+    counts: Ints  # (old clusters + 1, new clusters + 1)
+    moved: Ints  # those that did not go where most of their old cluster's match went
 
     @property
     def share_kept(self) -> float:
-        return 1 - len(self.moved) / int(self.counts.sum())
+        return 1 - len(self.moved) / len(self.lines)
+
+    def moved_rows(self, most: int | None = None) -> pd.DataFrame:
+        """Where each was, and where it is now."""
+        moved = self.moved[:most]
+        lines, columns = self.lines[moved], {}
+        is_grouped = self.old.key == self.new.key and self.new.key
+        if label := self.new.key if is_grouped else label_column(survey(self.table)):
+            columns["Name"] = as_text(self.table.raw[label].take(lines)).to_pandas()
+        if not is_grouped:
+            columns = {"Row": self.table.row_numbers[lines]} | columns
+        for head, side, labels in (
+            ("Pinned", self.old, self.before),
+            ("Now", self.new, self.after),
+        ):
+            columns[head] = np.array([*side.titles, "Left out"], object)[labels[moved]]
+        return pd.DataFrame(columns)
 
 
-def flows(old: Pinned, new: Pinned) -> Flows:
-    """Clusters are matched one to one, so that as many rows as possible count as staying."""
+def compare(old: Side, result: "Analysis") -> Comparison:
+    new, table = side_of(result), result.prepared.rows.lines
+    places = np.searchsorted(old.row_numbers, new.row_numbers).clip(max=len(old.row_numbers) - 1)
+    before = np.where(old.row_numbers[places] == new.row_numbers, old.assigned[places], -1)
+    after, lines, noun = new.assigned, np.arange(len(table)), Noun()
+    if new.key and new.key == old.key:
+        keys, noun = levels(table, new.key).codes, result.describer.noun(result)
+        both = pd.DataFrame({"line": lines, "before": before, "after": after})[keys >= 0]
+        lines, before, after = both.groupby(keys[keys >= 0]).max().to_numpy().T
+    clustered = (before >= 0) | (after >= 0)
+    shape = len(old.titles) + 1, len(new.titles) + 1
+    lines, before, after = (
+        lines[clustered],
+        before[clustered] % shape[0],
+        after[clustered] % shape[1],
+    )
+    counts, moved = flows(before, after, shape)
+    return Comparison(old, new, noun, table, lines, before, after, counts, moved)
+
+
+def flows(before: Ints, after: Ints, shape: tuple[int, int]) -> tuple[Ints, Ints]:
+    """The cross-table of two labelings, whose last labels mean "left out", and the rows that moved.
+
+    Clusters are matched one to one, so that as many rows as possible count as staying.
+    """
     from scipy.optimize import linear_sum_assignment
 
-    shape = len(old.names) + 1, len(new.names) + 1
-    before, after = old.assigned % shape[0], new.assigned % shape[1]
-    counts = np.bincount(
-        np.ravel_multi_index((before, after), shape), minlength=shape[0] * shape[1]
-    )
-    counts = counts.reshape(shape)
-    partner = np.append(np.full(len(old.names), -1), len(new.names))
+    pairs = np.ravel_multi_index((before, after), shape)
+    counts = np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape)
+    partner = np.full(shape[0], -1)
     matched, partners = linear_sum_assignment(counts[:-1, :-1], maximize=True)
     partner[matched] = partners
-    return Flows(counts, np.flatnonzero(partner[before] != after))
-
-
-def moved_rows(table: Table, old: Pinned, new: Pinned, lines: Ints) -> pd.DataFrame:
-    """Some lines of the file, with where each was and where it is now."""
-    columns = {}
-    if label := label_column(survey(table)):
-        columns["Name"] = as_text(table.raw[label].take(lines)).to_pylist()
-    for head, result in (("Pinned", old), ("Now", new)):
-        columns[head] = [(*result.names, "Left out")[cluster] for cluster in result.assigned[lines]]
-    return pd.DataFrame(columns, index=pd.Index(table.row_numbers[lines], name="Row"))
+    return counts, np.flatnonzero(partner[before] != after)

@@ -1,6 +1,7 @@
 """Single rows: the typical, the borderline, why one is where it is, and those most like it."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,12 @@ import pyarrow.compute as pc
 
 from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.errors import InputError
-from kmeans_core.clustering import Clustering
 from kmeans_core.features.prepared import Prepared
 from kmeans_core.tables.names import key, unused
 from kmeans_core.tables.table import as_text
+
+if TYPE_CHECKING:
+    from kmeans_core.analysis import Analysis
 
 
 def _lowest(scores: Floats, most: int) -> Ints:
@@ -20,37 +23,33 @@ def _lowest(scores: Floats, most: int) -> Ints:
     return np.take(best, np.lexsort([best, scores[best]]))
 
 
-def typical_rows(clustering: Clustering, cluster: int, most: int = 5) -> Ints:
+def typical_rows(result: "Analysis", cluster: int, most: int = 5) -> Ints:
     """The table's rows nearest to the centroid."""
-    rows = clustering.prepared.shaping[clustering.members == cluster]
-    return np.take(rows, _lowest(clustering.distances[rows], most))
+    rows = result.prepared.shaping[result.members.labels == cluster]
+    return np.take(rows, _lowest(result.distances[rows], most))
 
 
-def borderline_rows(clustering: Clustering, cluster: int, most: int = 5) -> Ints:
+def borderline_rows(result: "Analysis", cluster: int, most: int = 5) -> Ints:
     """The cluster's rows that are almost as near to another centroid."""
-    mine, lines = clustering.members == cluster, clustering.prepared.shaping_lines
-    own, other = clustering.nearest.cost[lines][mine], clustering.nearest.next_cost[lines][mine]
-    return np.take(
-        clustering.prepared.shaping[mine], _lowest(-own / np.maximum(other, 1e-300), most)
-    )
+    mine, lines = result.members.labels == cluster, result.prepared.unflagged
+    own, other = result.nearest.cost[lines][mine], result.nearest.next_cost[lines][mine]
+    return np.take(result.prepared.shaping[mine], _lowest(-own / np.maximum(other, 1e-300), most))
 
 
-def _scaled_row(clustering: Clustering, row: int) -> Floats:
-    encoded = clustering.prepared.encoded
+def _scaled_row(result: "Analysis", row: int) -> Floats:
+    encoded = result.prepared.encoded
     if not encoded.included[row]:
         raise InputError(
             "This row is left out, by a filter or for its blanks, so it has no cluster."
         )
     line = int(encoded.included[:row].sum())
-    return clustering.study.points.placed(encoded.X[line : line + 1].copy())
+    return result.study.points.placed(encoded.X[line : line + 1].copy())
 
 
-def similar_rows(clustering: Clustering, row: int, most: int = 5) -> Ints:
+def similar_rows(result: "Analysis", row: int, most: int = 5) -> Ints:
     """The nearest other rows, in any cluster."""
-    shaping = clustering.prepared.shaping
-    nearest = shaping[
-        _lowest(clustering.study.points.costs(_scaled_row(clustering, row))[0], most + 1)
-    ]
+    shaping = result.prepared.shaping
+    nearest = shaping[_lowest(result.study.points.costs(_scaled_row(result, row))[0], most + 1)]
     return np.compress(nearest != row, nearest)[:most]
 
 
@@ -67,14 +66,15 @@ class Why:
         return next(iter(self.pulls))
 
 
-def why(clustering: Clustering, row: int) -> Why:
-    points, cluster = clustering.study.points, int(clustering.assigned[row])
-    terms = points.terms(_scaled_row(clustering, row)[0], clustering.centroids)
+def why(result: "Analysis", row: int) -> Why:
+    points, cluster = result.study.points, int(result.assigned[row])
+    terms = points.terms(_scaled_row(result, row)[0], result.centroids)
     costs = terms.sum(axis=1)
-    runner_up = int(np.argmin(np.where(np.arange(clustering.k) == cluster, np.inf, costs)))
+    runner_up = int(np.argmin(np.where(np.arange(result.k) == cluster, np.inf, costs)))
     lead = terms[runner_up] - terms[cluster]
     pulls = {
-        f.column: float(lead[block].sum()) for f, block in clustering.prepared.encoder.blocks()
+        result.prepared.title(f): float(lead[block].sum())
+        for f, block in result.prepared.encoder.blocks()
     }
     own, other = points.distance(costs[[cluster, runner_up]])
     return Why(cluster, runner_up, own, other, dict(sorted(pulls.items(), key=lambda p: -p[1])))
@@ -94,11 +94,11 @@ def find_rows(prepared: Prepared, query: str, most: int = 50) -> Ints:
     return np.array([*dict.fromkeys([*numbered, *np.flatnonzero(found)[:most]])], int)
 
 
-def with_similar(clustering: Clustering, row: int) -> pd.DataFrame:
+def with_similar(result: "Analysis", row: int) -> pd.DataFrame:
     """A row and those most like it, each with its cluster."""
-    rows = np.array([row, *similar_rows(clustering, row)])
-    frame = rows_frame(clustering.prepared, rows)
-    frame.insert(0, unused("Cluster", {*map(key, frame.columns)}), clustering.assigned[rows] + 1)
+    rows = np.array([row, *similar_rows(result, row)])
+    frame = rows_frame(result.prepared, rows)
+    frame.insert(0, unused("Cluster", {*map(key, frame.columns)}), result.assigned[rows] + 1)
     return frame
 
 
@@ -109,5 +109,8 @@ def rows_frame(
     table = prepared.table
     names = dict.fromkeys([prepared.label_column, first, *(prepared.recipe.columns or ())])
     shown = [name for name in names if name][:most_columns]
-    cells = {name: as_text(table.raw[name].take(rows)).fill_null("").to_pylist() for name in shown}
+    cells = {
+        prepared.label(name): as_text(table.raw[name].take(rows)).fill_null("").to_pylist()
+        for name in shown
+    }
     return pd.DataFrame(cells, index=pd.Index(table.row_numbers[rows], name="Row"))

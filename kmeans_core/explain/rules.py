@@ -1,19 +1,18 @@
 """A simple rule for each cluster, from a shallow decision tree."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from math import floor, log10
 
 import numpy as np
 
 from kmeans_core.base.arrays import Floats, Mask
 from kmeans_core.base.progress import pulse
-from kmeans_core.base.wording import listing, number
-from kmeans_core.clustering import Clustering
+from kmeans_core.base.wording import listing
+from kmeans_core.columns.trait import Groups, Trait
 from kmeans_core.engine.sampling import within_clusters
-from kmeans_core.explain.profile import Profile, Trait
-from kmeans_core.features.category import CategoryFeature
+from kmeans_core.explain.profile import Profile
+from kmeans_core.features.prepared import Prepared
 
 _DEPTH = 3
 _ROWS = 5_000
@@ -29,15 +28,9 @@ class Condition:
     low: float = -np.inf
     high: float = np.inf
 
-    def __str__(self) -> str:
-        column = self.trait.feature.column
-        if isinstance(self.trait.feature, CategoryFeature):
-            return f"{column} {'is not' if self.high < 1 else 'is'} “{self.trait.value}”"
-        show = self.trait.show if self.trait.feature.is_date else partial(number, digits=12)
-        limits = [("over", self.low), ("at most", self.high)]
-        return f"{column} " + " but ".join(
-            f"{word} {show(v)}" for word, v in limits if np.isfinite(v)
-        )
+    def in_words(self, label: Callable[[str], str]) -> str:
+        trait = self.trait
+        return trait.feature.condition(trait, self.low, self.high, label(trait.column))
 
 
 Branch = tuple[Condition, ...]
@@ -49,21 +42,21 @@ class Rule:
     catches: float  # the share of the cluster's rows that meet it
     right: float  # the share of the rows meeting it that are in the cluster
 
-    def __str__(self) -> str:
-        return listing([*map(str, self.conditions)]) or "No simple rule"
+    def in_words(self, label: Callable[[str], str]) -> str:
+        return listing([each.in_words(label) for each in self.conditions]) or "No simple rule"
 
 
-def rules(clustering: Clustering, profile: Profile) -> list[Rule]:
+def rules(prepared: Prepared, groups: Groups, profile: Profile) -> list[Rule]:
     """Learned on a sample, then checked as worded on all rows. A blank meets no threshold."""
-    labels = clustering.members
-    columns = {trait: _values(clustering, trait) for trait in profile.leading(_TRAITS)}
+    labels = groups.labels
+    columns = {trait: _values(prepared, trait) for trait in profile.leading(_TRAITS)}
     if not columns:
-        return [Rule((), 0.0, 0.0)] * clustering.k
-    least = min(200, 2 * _ROWS // clustering.k)  # rows of each cluster
+        return [Rule((), 0.0, 0.0)] * groups.k
+    least = min(200, 2 * _ROWS // groups.k)  # rows of each cluster
     rows, weights = within_clusters([labels], _ROWS, least, np.random.default_rng(0))
     sample = {trait: values[rows] for trait, values in columns.items()}
     found = []
-    for cluster in range(clustering.k):
+    for cluster in range(groups.k):
         inside = labels == cluster
         conditions = _best_branch(sample, inside[rows], weights)
         meets = _meets(conditions, columns)
@@ -73,12 +66,9 @@ def rules(clustering: Clustering, profile: Profile) -> list[Rule]:
     return found
 
 
-def _values(clustering: Clustering, trait: Trait) -> Floats:
-    prepared, feature = clustering.prepared, trait.feature
-    values = feature.read(prepared.table)[prepared.shaping]
-    if isinstance(feature, CategoryFeature):
-        return np.asarray(values == feature.labels.index(trait.value), dtype=np.float64)
-    return np.floor(values) if feature.is_date else np.asarray(values, dtype=np.float64)
+def _values(prepared: Prepared, trait: Trait) -> Floats:
+    values = prepared.reader.values(trait.feature)[prepared.clustered]
+    return trait.feature.rule_values(values, trait)
 
 
 def _meets(conditions: Branch, columns: dict[Trait, Floats]) -> Mask:

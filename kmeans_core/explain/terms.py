@@ -4,7 +4,8 @@ TERMS = {
     "Feature": "A column that rows were compared by.",
     "Scaling": "How features were made comparable, so that large numbers do not count for more.",
     "Distance": "How far a row is from a centroid, after scaling. Euclidean is the straight line.",
-    "Inertia": "How far rows lie from their centroids, added up. Lower is tighter.",
+    "Inertia": "How far rows lie from their centroids, added up; for Euclidean distance, the "
+    "distances are squared first. Lower is tighter.",
     "Silhouette": "Near 1 for a row deep inside its cluster, and near 0 on a border.",
     "Stability": "The share of rows (Jaccard overlap) that a cluster has in common with its match "
     "when a random draw of the rows is clustered again. Under 0.6 is not to be trusted.",

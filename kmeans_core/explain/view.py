@@ -7,7 +7,7 @@ import numpy as np
 
 from kmeans_core.base.arrays import Floats
 from kmeans_core.base.wording import percent
-from kmeans_core.features.number import NumberFeature
+from kmeans_core.columns.scalar import Scalar
 from kmeans_core.features.prepared import Prepared
 
 _PCA_CELLS = 2_000_000
@@ -16,7 +16,7 @@ _PCA_CELLS = 2_000_000
 @dataclass(frozen=True)
 class Axis:
     title: str
-    feature: NumberFeature | None = None  # whose units it is marked in
+    feature: Scalar | None = None  # whose units it is marked in
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ def make_view(prepared: Prepared, columns: Sequence[str] | None = None, axes: in
     chosen = [place[name] for name in columns or place]
     basis = np.zeros((width, axes))
     basis[chosen, range(len(chosen))] = 1
-    titles = [Axis(numbers[i].title, numbers[i]) for i in chosen]
+    titles = [Axis(numbers[i].axis_title(prepared.title(numbers[i])), numbers[i]) for i in chosen]
     features = len(prepared.encoder.features)
     note = (
         f"This is a projection: it shows {len(set(chosen))} of the {features} features, so rows "

@@ -1,10 +1,11 @@
 """CSV: the cells as they were typed, in the file's own separator."""
 
 import codecs
-from collections.abc import Iterator
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -91,14 +92,24 @@ def to_csv(rows: Labelled) -> bytes:
     return b"".join([mark, *parts])
 
 
-def formula_notices(table: Table) -> Iterator[Notice]:
+def frame_to_csv(frame: pd.DataFrame, like: Table) -> bytes:
+    """Any small table of ours, written as the user's own file is."""
+    cells = pa.Table.from_pandas(frame, preserve_index=False)
+    return to_csv(Labelled(replace(like, raw=cells), {}))
+
+
+def formula_notices(table: Table) -> list[Notice]:
     """Tell the user where the CSV will differ from their cells."""
+    risky = table.remembered("formulas", lambda: _count_formulas(table))
+    text = (
+        f"In the CSV, {count(risky, 'cell')} that a spreadsheet would run as a formula will have "
+        "an apostrophe in front, to stay text."
+    )
+    return [Notice("formulas", text)] if risky else []
+
+
+def _count_formulas(table: Table) -> int:
     texts = [column for column in table.raw.columns if pa.types.is_large_string(column.type)]
     texts.append(pa.chunked_array([table.raw.column_names], pa.large_string()))
-    chunks = [chunk.fill_null("") for column in texts for chunk in column.chunks]
-    if risky := sum(len(_formulas(cells, bytes_of(cells))) for cells in chunks):
-        yield Notice(
-            "formulas",
-            f"In the CSV, {count(risky, 'cell')} that a spreadsheet would run as a formula "
-            "will have an apostrophe in front, to stay text.",
-        )
+    chunks = (chunk.fill_null("") for column in texts for chunk in column.chunks)
+    return sum(len(_formulas(cells, bytes_of(cells))) for cells in chunks)

@@ -20,6 +20,10 @@ _MOST_CHARACTERS = 32_767
 
 def excel_obstacle(table: Table) -> str | None:
     """Why this table cannot be a workbook, if it cannot."""
+    return table.remembered("excel obstacle", lambda: _obstacle(table))
+
+
+def _obstacle(table: Table) -> str | None:
     if len(table) > _MOST_ROWS:
         return (
             f"An Excel sheet holds {_MOST_ROWS:,} rows, and this table has {len(table):,}. "

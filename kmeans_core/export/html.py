@@ -5,6 +5,7 @@ from functools import cache
 
 import jinja2
 import markupsafe
+import plotly.graph_objects as go
 
 from kmeans_core.base import palette
 from kmeans_core.base.wording import number, percent
@@ -13,7 +14,7 @@ from kmeans_core.figures.chart import Chart
 
 def _drawing(chart: Chart) -> markupsafe.Markup:
     """Plotly escapes the figure's JSON for use inside a script."""
-    figure = chart.figure.update_layout(template="plotly_white", font={"size": 12})
+    figure = go.Figure(chart.figure).update_layout(template="plotly_white", font={"size": 12})
     config = {"displayModeBar": False, "responsive": True}
     return markupsafe.Markup(figure.to_html(config=config, full_html=False, include_plotlyjs=False))
 

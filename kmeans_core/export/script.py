@@ -20,6 +20,8 @@ def _arguments(value: Recipe | ReadOptions, default: Recipe | ReadOptions) -> st
 
 def to_python(table: Table, recipe: Recipe, names: tuple[str, ...]) -> str:
     imports = ["Filter"] if recipe.filters else []
+    if recipe.new_columns:
+        imports += ["NewColumn"]
     if recipe.grouping:
         imports += ["Grouping", "Summary"]
     if table.is_sample:

@@ -1,26 +1,33 @@
 """`Encoder`: the learned features, which turn the rows of any table into a matrix."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
+import msgspec
 import numpy as np
 
 from kmeans_core.base.arrays import Floats, Mask
 from kmeans_core.base.errors import InputError
+from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import check_cells
 from kmeans_core.base.parallel import each
-from kmeans_core.columns.survey import Column
-from kmeans_core.features.category import BLANK, CategoryFeature, learn_category
-from kmeans_core.features.number import NumberFeature, inspect_number, learn_number
+from kmeans_core.base.progress import reserve
+from kmeans_core.columns.amount import Amount
+from kmeans_core.columns.feature import Feature
+from kmeans_core.columns.kinds import AnyFeature
+from kmeans_core.columns.sample import Column
+from kmeans_core.columns.scalar import Relative, Scalar
+from kmeans_core.columns.survey import Columns, kind_of
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Kind, Table
+from kmeans_core.tables.units import YEAR
 
-Feature = NumberFeature | CategoryFeature
+_MATRIX_COPIES = 2  # itself, and one without flagged rows, or of unit length
 
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
-    """`X` has a line for each row that gets a cluster."""
+    """`X` has a feature row for each row of the table that gets a cluster."""
 
     X: Floats
     included: Mask  # for each row of the table
@@ -29,28 +36,41 @@ class Encoded:
 
 @dataclass(frozen=True)
 class Encoder:
-    """The matrix has the numbers first, then a block of columns for each category."""
+    """The matrix has the features of one column first, then a block for each of the others."""
 
-    numbers: tuple[NumberFeature, ...]
-    categories: tuple[CategoryFeature, ...]
+    features: tuple[AnyFeature, ...]
     most_blanks: int  # a row with more blank features is left out
 
+    @cached_property
+    def numbers(self) -> tuple[Scalar, ...]:
+        """The features that are one column of the matrix each, and so can be an axis."""
+        return tuple(feature for feature in self.features if isinstance(feature, Scalar))
+
     @property
-    def features(self) -> tuple[Feature, ...]:
-        return (*self.numbers, *self.categories)
+    def has_blocks(self) -> bool:
+        return len(self.numbers) < len(self.features)
 
     @property
     def width(self) -> int:
         return sum(feature.width for feature in self.features)
 
-    @property
+    @cached_property
     def by_column(self) -> dict[str, Feature]:
-        return {feature.column: feature for feature in self.features}
+        return {name: feature for feature in self.features for name in feature.columns}
+
+    @cached_property
+    def number_by_column(self) -> dict[str, Scalar]:
+        return {feature.column: feature for feature in self.numbers}
+
+    @cached_property
+    def relative(self) -> dict[str, Scalar]:
+        """The features that are compared by pattern."""
+        return {feature.column: feature for feature in self.numbers if feature.relative}
 
     @property
-    def kinds(self) -> dict[str, Kind]:
+    def types(self) -> dict[str, Kind]:
         """The type that each feature's column must have."""
-        return {feature.column: feature.kind for feature in self.features}
+        return {name: feature.type for name, feature in self.by_column.items()}
 
     def blocks(self) -> Iterator[tuple[Feature, slice]]:
         """Each feature with its columns of the matrix."""
@@ -60,58 +80,117 @@ class Encoder:
             start += feature.width
 
     def encode(self, table: Table, passing: Mask) -> Encoded:
-        included, flagged = self.sort_rows(table, passing)
+        reader = Reader(self, table)
+        included, flagged = reader.sort_rows(passing)
         rows: Mask | slice = slice(None) if included.all() else included
-        check_cells(int(included.sum()) * self.width)
+        check_cells(cells := int(included.sum()) * self.width)
+        reserve(8 * _MATRIX_COPIES * cells)
         X = np.empty((int(included.sum()), self.width))
 
         def fill(block: tuple[Feature, slice]) -> None:
             feature, columns = block
-            X[:, columns] = feature.scaled(feature.read(table)[rows]).reshape(len(X), feature.width)
+            X[:, columns] = feature.scaled(reader.values(feature)[rows]).reshape(-1, feature.width)
 
         each(fill, [*self.blocks()], len(table))
         return Encoded(X, included, flagged)
 
-    def sort_rows(self, table: Table, passing: Mask) -> tuple[Mask, Mask]:
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """One table's values as they are clustered: by pattern, with each row's own level taken out."""
+
+    encoder: Encoder
+    table: Table
+
+    @cached_property
+    def level(self) -> Floats:
+        """Each row's mean over the features that are compared by pattern, blanks skipped."""
+        sums, counts = np.zeros(len(self.table)), np.zeros(len(self.table))
+        for feature in self.encoder.relative.values():
+            values = feature.read(self.table)
+            sums += np.nan_to_num(values)
+            counts += ~np.isnan(values)
+        return sums / np.maximum(counts, 1)
+
+    def values(self, feature: Feature) -> Floats:
+        values, relative = feature.read(self.table), self.encoder.relative
+        if feature.column not in relative:
+            return values
+        if relative[feature.column].relative == "gap":
+            return values - self.level
+        # A row of zeros has no shape, so it counts as flat.
+        ratio = np.divide(values, self.level, out=0 * values + 1, where=self.level != 0)
+        return np.asarray(ratio / len(relative))
+
+    def sort_rows(self, passing: Mask) -> tuple[Mask, Mask]:
         """Which rows get a cluster, and which of those are flagged."""
-        blanks, flagged = np.zeros(len(table), np.int32), np.zeros(len(table), bool)
-        for number in self.numbers:
-            values = number.read(table)
-            blanks += np.isnan(values)
+        blanks, flagged = np.zeros(len(passing), np.int32), np.zeros(len(passing), bool)
+        for feature in self.encoder.features:
+            blanks += feature.is_blank(feature.read(self.table))
+        for number in self.encoder.numbers:
             if number.fences:
-                flagged |= number.outside(values)
-        for category in self.categories:
-            blanks += category.read(table) == BLANK
-        included = passing & (blanks <= self.most_blanks)
+                flagged |= number.outside(self.values(number))
+        included = passing & (blanks <= self.encoder.most_blanks)
         return included, flagged & included
 
 
-def learn(table: Table, passing: Mask, columns: Mapping[str, Column], recipe: Recipe) -> Encoder:
+def learn(table: Table, passing: Mask, columns: Columns, recipe: Recipe) -> Encoder:
     """Learn the recipe's columns from the rows that pass the filters."""
-    assert recipe.columns
-    names = recipe.columns
-    codes = [name for name in names if table.kinds[name] == "text" or columns[name].is_category]
-    amounts = [name for name in names if name not in codes]
-    most_blanks = len(names) - 1 if recipe.keep_sparse_rows else len(names) // 2
-    draft = Encoder(
-        tuple(each(lambda name: inspect_number(table, name, passing, recipe), amounts, len(table))),
-        tuple(learn_category(table, name, passing, recipe) for name in codes),
-        0 if recipe.blanks == "drop" else most_blanks,
+    size, chosen = len(table), _one_for_each_feature([columns[n] for n in recipe.columns or ()])
+    features = each(
+        lambda about: kind_of(about).inspect(table, about, passing, recipe), chosen, size
     )
-    included, flagged = draft.sort_rows(table, passing)
-    shaping = included & ~flagged
-    if not shaping.any():
+    most_blanks = len(chosen) - 1 if recipe.keep_sparse_rows else len(chosen) // 2
+    draft = Encoder(tuple(features), 0 if recipe.blanks == "drop" else most_blanks)
+    blocks = tuple(f for f in features if f.column not in draft.number_by_column)
+    numbers = _by_pattern(draft.numbers, table) if recipe.compare == "pattern" else draft.numbers
+
+    reader = Reader(replace(draft, features=numbers), table)
+    judged = each(lambda f: f.with_tails(reader.values(f)[passing], recipe), numbers, size)
+    reader = Reader(draft := replace(draft, features=(*judged, *blocks)), table)
+    included, flagged = reader.sort_rows(passing)
+    if not (shaping := included & ~flagged).any():
         cause = "an outlier" if included.any() else "too many blank features"
         raise InputError(
             f"Every row has {cause}, so none is left to cluster. Choose fewer features, or "
             "change how blank cells and outliers are treated under Features."
         )
-    numbers = each(
-        lambda number: learn_number(number, number.read(table)[shaping], recipe),
-        draft.numbers,
-        len(table),
+    rows: Mask | slice = slice(None) if shaping.all() else shaping
+    learned = each(lambda f: f.learned(reader.values(f)[rows], recipe), draft.features, size)
+    return replace(draft, features=tuple(learned))
+
+
+def _one_for_each_feature(chosen: list[Column]) -> list[Column]:
+    """Latitude and longitude make one feature; either one alone is an amount."""
+    found = []
+    for about in chosen:
+        sources = kind_of(about).sources(about, chosen)
+        if not sources:
+            found.append(replace(about, kind=Amount.name()))
+        elif about.name == sources[0]:
+            found.append(replace(about, battery=sources) if len(sources) > 1 else about)
+    return found
+
+
+def comparable(numbers: tuple[Scalar, ...]) -> list[Scalar]:
+    """The features that a pattern is taken over: the ratings or the amounts, whichever are more."""
+    families = [
+        [f for f in numbers if way == f.LEVEL and f.unit != YEAR] for way in ("gap", "share")
+    ]
+    return max(families, key=len)
+
+
+def _by_pattern(numbers: tuple[Scalar, ...], table: Table) -> tuple[Scalar, ...]:
+    family = comparable(numbers)
+    if len(family) < 2:
+        raise InputError(
+            "A pattern needs at least two ratings or two amounts among the features. Choose more, "
+            "or compare by level."
+        )
+    # Changes that go below zero have no total to share out.
+    signed = np.mean([(feature.read(table) < 0).mean() for feature in family]) > 0.05
+    way: Relative = "gap" if signed else family[0].LEVEL
+    names = {feature.column for feature in family}
+    return tuple(
+        msgspec.structs.replace(f, relative=way) if f.column in names else f for f in numbers
     )
-    categories = draft.categories
-    if (shaping != passing).any():
-        categories = tuple(learn_category(table, name, shaping, recipe) for name in codes)
-    return Encoder(tuple(numbers), categories, draft.most_blanks)

@@ -6,33 +6,59 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kmeans_core.base.wording import count, listing, number, shortened
-from kmeans_core.columns.survey import Column, survey
-from kmeans_core.columns.values import amounts, as_date, levels
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.wording import count, listing, percent, shortened
+from kmeans_core.columns.kinds import KINDS
+from kmeans_core.columns.labels import short_labels
+from kmeans_core.columns.ordered import MOST_ANSWERS
+from kmeans_core.columns.survey import Columns, as_chosen, kind_of, survey
+from kmeans_core.columns.values import amounts, as_date, key_of, levels
+from kmeans_core.features.prepared import Prepared
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
+from kmeans_core.tables.units import with_unit
+
+KIND_TITLES = {kind.TITLE: name for name, kind in KINDS.items()}
 
 _SAMPLE = 50_000
 _BINS = 16
 
 
-def column_overview(table: Table, names: Sequence[str]) -> pd.DataFrame:
-    """Each column's type, blanks, range or common values, and a small histogram."""
-    step, lines = 1 + len(table) // _SAMPLE, []
-    for name in names:
-        kind, bars, about = table.kinds[name], np.zeros(1, int), ""
-        if kind == "text":
+def _glance(table: Table, name: str) -> tuple[list[int], str]:
+    """A small histogram, and the range or the common values."""
+
+    def compute() -> tuple[list[int], str]:
+        step, about = 1 + len(table) // _SAMPLE, survey(table)[name]
+        if about.blanks < (empty := int(table.frame[name].isna().sum())):  # a tick box
+            ticked = len(table) - empty
+            return [empty, ticked], f"ticked in {percent(ticked / len(table))} of rows"
+        if table.kinds[name] == "text":
             counts = table.frame[name].iloc[::step].value_counts()
-            bars = counts.to_numpy()[:_BINS]
-            about = listing([shortened(text, 25) for text in counts.index[:3]])
-            if len(counts) > 3:
-                about += " …"
-        elif len(values := (everything := amounts(table, name))[~np.isnan(everything)]):
-            low, high, show = values.min(), values.max(), as_date if kind == "date" else number
-            places = (values[::step] / 2 - low / 2) / (high / 2 - low / 2 or 1)
-            bars, about = np.histogram(places, _BINS, (0, 1))[0], f"{show(low)} to {show(high)}"
-        lines.append((name, kind, survey(table)[name].blanks, bars.tolist(), about))
-    return pd.DataFrame(lines, columns=["Column", "Type", "Blanks", "Histogram", "Values"])
+            common = listing([shortened(text, 25) for text in counts.index[:3]])
+            if about.ranks:
+                counts = counts.groupby(
+                    counts.index.map(lambda t: about.ranks.get(key_of(t)))
+                ).sum()
+            return counts.to_numpy()[:_BINS].tolist(), common + " …" * (len(counts) > 3)
+        values = amounts(table, name)
+        if not len(values := values[~np.isnan(values) & ~np.isin(values, about.stand_ins)]):
+            return [0], ""
+        low, high = values.min(), values.max()
+        places = (values[::step] / 2 - low / 2) / (high / 2 - low / 2 or 1)
+        is_short = high / 2 - low / 2 < _BINS / 2 and not (values[::step] % 1).any()
+        bars = np.histogram(places, int(high - low + 1) if is_short else _BINS, (0, 1))[0]
+        is_date = table.kinds[name] == "date"
+        ends = (as_date(v) if is_date else with_unit(v, about.unit) for v in (low, high))
+        return bars.tolist(), " to ".join(ends)
+
+    return table.remembered(("glance", name), compute)
+
+
+def column_overview(table: Table, names: Sequence[str]) -> pd.DataFrame:
+    """Each column's type, blanks, and range or common values."""
+    about = survey(table)
+    lines = [(n, table.kinds[n], about[n].blanks, _glance(table, n)[1]) for n in names]
+    return pd.DataFrame(lines, columns=["Column", "Type", "Blanks", "Values"])
 
 
 def first_rows(table: Table, rows: int, columns: int) -> pd.DataFrame:
@@ -41,45 +67,110 @@ def first_rows(table: Table, rows: int, columns: int) -> pd.DataFrame:
     return head.set_axis(pd.Index(table.row_numbers[:rows], name="Row"))
 
 
-def not_chosen(columns: Mapping[str, Column], chosen: Sequence[str]) -> dict[str, str]:
+def not_chosen(columns: Columns, chosen: Sequence[str]) -> dict[str, str]:
     """The columns that are not features, each with its reason."""
     used = {*chosen}
     return {n: column.reason or "your choice" for n, column in columns.items() if n not in used}
 
 
-def settings_table(
-    columns: Mapping[str, Column], recipe: Recipe, names: Sequence[str]
+def matching_columns(table: Table, labels: Mapping[str, str], search: str) -> list[str]:
+    shown, wanted = {**short_labels(table), **labels}, search.strip().casefold()
+    return [name for name in table.kinds if wanted in f"{name}\n{shown[name]}".casefold()]
+
+
+def columns_table(
+    table: Table,
+    recipe: Recipe,
+    labels: Mapping[str, str],
+    prepared: Prepared | None,
+    names: Sequence[str],
 ) -> pd.DataFrame:
-    """The recipe's choices for each column, to be edited."""
-    used = {*(recipe.columns or ())}
-    lines = [
-        (
-            n,
-            n in used,
-            recipe.log.get(n, False),
-            columns[n].is_category,
-            recipe.weights.get(n, 1.0),
-            columns[n].reason,
-        )
-        for n in names
-    ]
-    return pd.DataFrame(lines, columns=["Column", "Use", "Log", "Code", "Weight", "Note"])
+    """A line for each of `names`, to be edited. `prepared` is None while no feature is chosen."""
+    columns, shown = as_chosen(table, recipe), {**short_labels(table), **labels}
+    used = prepared.encoder.by_column if prepared else {}
+    shares = {share.column: share.after for share in prepared.shares} if prepared else {}
+
+    def line(name: str) -> dict[str, Any]:
+        column, feature = columns[name], used.get(name)
+        bars, values = _glance(table, name)
+        why = values if feature else (column.reason or "your choice").partition("; ")[0]
+        kind = type(feature) if feature else kind_of(column)
+        return {
+            "Use": feature is not None,
+            "Label": shown[name],
+            "Histogram": bars,
+            "Kind": kind.TITLE if feature or not column.role else None,
+            "Values, or why not used": why,
+            "Share": 100 * shares[name] if name in shares else np.nan,
+            "Weight": recipe.weights.get(name, 1.0) if name in shares else np.nan,
+            "Log": bool(prepared and prepared.recipe.log.get(name)),
+            "Header": name,
+        }
+
+    listed = [*names] or [*table.kinds][:1]
+    lines = pd.DataFrame([*map(line, listed)], index=listed)[: len(names)]
+    return lines if (lines["Header"] != lines["Label"]).any() else lines.drop(columns="Header")
 
 
-def edited_settings(
-    recipe: Recipe, filled: Recipe, edits: Mapping[str, Mapping[str, Any]]
+def recipe_changes(
+    table: Table, recipe: Recipe, chosen: Sequence[str], edits: Mapping[str, Mapping[str, Any]]
 ) -> dict[str, Any]:
-    """The changes to a recipe that edits in `settings_table` stand for."""
+    """The changes to a recipe that edits in `columns_table` stand for."""
 
     def cells(head: str) -> dict[str, Any]:
         return {name: row[head] for name, row in edits.items() if row.get(head) is not None}
 
-    used = dict.fromkeys(filled.columns or (), True) | cells("Use")
-    return {
-        "columns": [name for name, use in used.items() if use],
+    for name in (name for name, on in cells("Log").items() if on):
+        if not kind_of(as_chosen(table, recipe)[name]).IS_LOGGABLE:
+            raise InputError(f"Only an amount can be logged. Make “{name}” one first, under Kind.")
+    changes: dict[str, Any] = {
         "log": {**recipe.log, **cells("Log")},
-        "categories": {**recipe.categories, **cells("Code")},
         "weights": {**recipe.weights, **cells("Weight")},
+    }
+    kinds = {name: KIND_TITLES[title] for name, title in cells("Kind").items()}
+    for name, kind in kinds.items():
+        KINDS[kind].require_type(name, table.kinds[name])
+    changes["kinds"] = {**recipe.kinds, **kinds}
+    changes["categories"] = {n: code for n, code in recipe.categories.items() if n not in kinds}
+    if ticks := dict.fromkeys(kinds, True) | cells("Use"):
+        columns = as_chosen(table, recipe)
+        for name, use in [*ticks.items()]:  # Latitude and longitude come and go together.
+            pair = [columns[other] for other in columns[name].battery]
+            ticks |= dict.fromkeys(kind_of(columns[name]).sources(columns[name], pair), use)
+        changes["columns"] = [n for n, use in (dict.fromkeys(chosen, True) | ticks).items() if use]
+    return changes
+
+
+def with_labels(
+    table: Table, labels: Mapping[str, str], edits: Mapping[str, Mapping[str, Any]]
+) -> dict[str, str]:
+    """The user's labels after some edits. An emptied one goes back to ours."""
+    typed = {
+        n: " ".join((row["Label"] or "").split()) for n, row in edits.items() if "Label" in row
+    }
+    own = {name: label for name, label in {**labels, **typed}.items() if label}
+    shown = [*({**short_labels(table), **own}).values()]
+    for label in typed.values():
+        if shown.count(label) > 1:
+            raise InputError(f"Another column is called “{label}” already. Choose another label.")
+    return own
+
+
+def orderable(table: Table, columns: Columns) -> list[str]:
+    """The columns of a few different words; a survey's first."""
+    names = [n for n, c in columns.items() if table.kinds[n] == "text" and not c.role]
+    few = [name for name in names if len(levels(table, name)) <= MOST_ANSWERS]
+    return sorted(few, key=lambda name: len(columns[name].battery) < 2)
+
+
+def in_order(
+    recipe: Recipe, chosen: Sequence[str], names: Sequence[str], order: Sequence[str]
+) -> dict[str, Any]:
+    """The changes to a recipe that make these columns features, with answers in this order."""
+    return {
+        "orders": {**recipe.orders, **dict.fromkeys(names, tuple(order))},
+        "kinds": {name: kind for name, kind in recipe.kinds.items() if name not in names},
+        "columns": [*chosen, *names],
     }
 
 

@@ -1,7 +1,7 @@
 """`prepare`: a table and a recipe to the matrix that k-means works on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 import numpy as np
@@ -12,17 +12,15 @@ from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.progress import report
 from kmeans_core.base.wording import listing
-from kmeans_core.columns.survey import (
-    Column,
-    default_columns,
-    label_column,
-    survey,
-    with_overrides,
-)
-from kmeans_core.features.encoder import Encoded, Encoder, learn
-from kmeans_core.features.findings import Share, distance_shares, findings
-from kmeans_core.features.number import NumberFeature
+from kmeans_core.columns.feature import Feature
+from kmeans_core.columns.labels import short_labels
+from kmeans_core.columns.scalar import Scalar
+from kmeans_core.columns.survey import Columns, as_chosen, default_columns, label_column, survey
+from kmeans_core.features.encoder import Encoded, Encoder, Reader, learn
+from kmeans_core.features.findings import findings
+from kmeans_core.features.shares import Share, distance_shares
 from kmeans_core.recipe import Recipe
+from kmeans_core.shape.proposals import with_default_shape
 from kmeans_core.shape.rows import Rows, select_rows
 from kmeans_core.tables.table import Table, as_text
 
@@ -30,18 +28,38 @@ from kmeans_core.tables.table import Table, as_text
 @dataclass(frozen=True, eq=False)
 class Prepared:
     rows: Rows
-    columns: Mapping[str, Column]
-    recipe: Recipe  # with the features and their logs filled in
+    recipe: Recipe  # with the features, their kinds and their logs filled in
     encoder: Encoder
     encoded: Encoded
+    labels: Mapping[str, str] = field(default_factory=dict)  # the user's own short labels
 
     @property
     def table(self) -> Table:
         return self.rows.table
 
+    @cached_property
+    def columns(self) -> Columns:
+        return as_chosen(self.table, self.recipe)
+
+    def label(self, column: str) -> str:
+        """What people read for a column."""
+        return self.labels.get(column) or short_labels(self.table).get(column, column)
+
+    def title(self, feature: Feature) -> str:
+        return " and ".join(map(self.label, feature.columns))
+
     @property
     def label_column(self) -> str | None:
         return self.table.key or label_column(self.columns)
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.encoder, self.table)
+
+    @cached_property
+    def clustered(self) -> Ints:
+        """The rows of the table that get a cluster."""
+        return np.flatnonzero(self.encoded.included)
 
     @cached_property
     def shaping(self) -> Ints:
@@ -49,27 +67,34 @@ class Prepared:
         return np.flatnonzero(self.encoded.included & ~self.encoded.flagged)
 
     @cached_property
-    def shaping_lines(self) -> Mask | slice:
-        """Where those rows are among the included ones."""
+    def unflagged(self) -> Mask | slice:
+        """Where those rows are among the clustered ones."""
         flagged = self.encoded.flagged[self.encoded.included]
         return ~flagged if flagged.any() else slice(None)
 
     @cached_property
     def X(self) -> Floats:
         """The matrix of those rows."""
-        return self.encoded.X[self.shaping_lines]
+        return self.encoded.X[self.unflagged]
+
+    @property
+    def extent(self) -> str:
+        """344 rows, or 159 of 344 rows."""
+        everything = self.rows.noun.counted(len(self.table))
+        used = len(self.clustered)
+        return everything if used == len(self.table) else f"{used:,} of {everything}"
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
-        return (*findings(self.rows, self.encoder, self.encoded, self.recipe), *self.rows.notices)
+        return (*findings(self), *self.rows.notices)
 
     @cached_property
     def shares(self) -> list[Share]:
-        return distance_shares(self.rows, self.encoder, self.encoded, self.recipe)
+        return distance_shares(self)
 
-    def outlying_rows(self, feature: NumberFeature) -> Ints:
+    def outlying_rows(self, feature: Scalar) -> Ints:
         """The rows with an outlier in this feature, the farthest out first."""
-        values, (low, high) = feature.read(self.table), feature.usual or (-np.inf, np.inf)
+        values, (low, high) = self.reader.values(feature), feature.usual or (-np.inf, np.inf)
         beyond = np.maximum(low - values, values - high)
         rows = np.flatnonzero((beyond > 0) & self.encoded.included)
         return rows[np.argsort(-beyond[rows], kind="stable")]
@@ -92,45 +117,63 @@ def prepare(
 ) -> Prepared:
     """With an `encoder`, nothing is learned. `rows` saves selecting them again."""
     report(0, "Preparing the features")
-    rows = rows or select_rows(source, recipe.filters, recipe.grouping)
+    recipe = with_default_shape(source, recipe)
+    rows = rows or select_rows(source, recipe)
     table = rows.table
     if not rows.passing.any():
         raise InputError("The filters leave no rows. Remove or widen one under Features.")
     if encoder is None:  # Next month's table may well lack a column that was only filtered on.
-        source.require([each.column for each in recipe.filters if each.column not in table.kinds])
-    columns = with_overrides(survey(table), recipe.categories)
+        needed = [rule.column for rule in recipe.filters]
+        needed += [name for new in recipe.new_columns for name in new.columns]
+        rows.lines.require([name for name in needed if name not in table.kinds])
+    columns = as_chosen(table, recipe)
     if recipe.columns is None:
         for question in table.questions:
             if question.topic == "ask_decimal":  # Those columns would have been features.
                 raise InputError(question.text)
-        recipe = replace(
-            recipe, columns=default_columns(columns) or _nothing_usable(table, columns)
-        )
+        recipe = replace(recipe, columns=default_columns(columns) or _nothing_usable(table))
     if not recipe.columns:
         raise InputError("No feature is chosen. Choose at least one column under Features.")
     table.require(recipe.columns)
     table.require_settled(recipe.columns)
     encoder = encoder or learn(table, rows.passing, columns, recipe)
-    codes = {feature.column for feature in encoder.categories if feature.is_code}
-    recipe = replace(
+    return Prepared(
+        rows, _filled(recipe, encoder, columns), encoder, encoder.encode(table, rows.passing)
+    )
+
+
+def prepare_vectors(table: Table, vectors: Floats, recipe: Recipe) -> Prepared:
+    """Rows that are compared by something other than their columns. A row of NaN is left out."""
+    included = ~np.isnan(vectors[:, 0])
+    encoded = Encoded(vectors[included], included, np.zeros(len(table), bool))
+    return Prepared(select_rows(table, recipe), recipe, Encoder((), 0), encoded)
+
+
+def _filled(recipe: Recipe, encoder: Encoder, columns: Columns) -> Recipe:
+    used = encoder.by_column
+    return replace(
         recipe,
-        log={feature.column: bool(feature.log_scale) for feature in encoder.numbers},
-        weights={name: w for name, w in recipe.weights.items() if name in (recipe.columns or ())},
+        log={f.column: bool(f.log_scale) for f in encoder.numbers if f.IS_LOGGABLE},
+        weights={name: weight for name, weight in recipe.weights.items() if name in used},
+        kinds={name: feature.name() for name, feature in used.items()},
+        orders={name: order for name, order in recipe.orders.items() if name in used},
         categories={
-            n: n in codes for n in recipe.columns or () if n in codes or columns[n].few_integers
+            name: feature.IS_GROUPING
+            for name, feature in used.items()
+            if feature.type == "number"
+            and (feature.IS_GROUPING or (columns[name].few_integers and feature.IS_ADDITIVE))
         },
     )
-    return Prepared(rows, columns, recipe, encoder, encoder.encode(table, rows.passing))
 
 
-def _nothing_usable(table: Table, columns: Mapping[str, Column]) -> NoReturn:
+def _nothing_usable(table: Table) -> NoReturn:
     if len(table) == 1:
         raise InputError(
             "This table has only one row, so there is nothing to split. Add more rows."
         )
     if table.questions:
         raise InputError(table.questions[0].text)
-    reasons = [f"“{name}” ({column.reason})" for name, column in columns.items()]
+    reasons = [f"“{name}” ({column.reason})" for name, column in survey(table).items()]
     raise InputError(
         f"This table has no column of amounts to cluster by: {listing(reasons, 3)}. Add a column "
         "of numbers, or check the header row and the separator."

@@ -25,6 +25,8 @@ def safe(text: str) -> str:
 
 def wrapped(text: str, width: int = 24, lines: int = 2) -> str:
     """Safe text on a few short lines."""
+    if len(text) <= width:
+        return safe(text)
     # A name with underscores may break after one.
     parts = [line.replace("_ ", "_") for line in textwrap.wrap(text.replace("_", "_ "), width)]
     shown = "<br>".join(map(safe, parts[:lines]))

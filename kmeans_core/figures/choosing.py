@@ -55,8 +55,8 @@ def elbow(sweep: Sweep, chosen: int) -> Chart:
     return Chart(
         f"The elbow is at k = {k}" if k else "There is no clear elbow",
         _curve(sweep, "inertia", "Inertia", chosen, k, "elbow"),
-        "Inertia adds up how far rows lie from their centroid. It always falls as k grows; "
-        "at an elbow, the fall slows down sharply.",
+        "Inertia adds up each row's distance to its centroid, squared if that is Euclidean. It "
+        "always falls as k grows; at an elbow, the fall slows down sharply.",
     )
 
 
@@ -133,6 +133,7 @@ def flow_figure(
     shades: Sequence[Sequence[str]],
     counts: Sequence[Ints],
     height: int,
+    noun: str = "rows",
 ) -> go.Figure:
     """Rows flowing from stage to stage. counts[i] is (groups of stage i, groups of stage i + 1)."""
     starts = np.cumsum([0, *map(len, labels)])
@@ -148,7 +149,7 @@ def flow_figure(
         "pad": 10,
         "thickness": 14,
         "line": {"width": 0},
-        "hovertemplate": "%{value:,} rows<extra></extra>",
+        "hovertemplate": f"%{{value:,}} {noun}<extra></extra>",
     }
     link = {"source": source, "target": target, "value": value, "color": bands}
     link |= {"hovertemplate": node["hovertemplate"]}

@@ -1,19 +1,23 @@
 """Charts that explain clusters."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from kmeans_core.base.arrays import Floats
 from kmeans_core.base.palette import ACCENT, GRAY, color
-from kmeans_core.base.wording import number, percent
+from kmeans_core.base.wording import listing, number, percent
+from kmeans_core.columns.amount import Amount
+from kmeans_core.columns.date import Date
+from kmeans_core.columns.survey import kind_of
+from kmeans_core.columns.trait import Trait
 from kmeans_core.explain import columns
-from kmeans_core.explain.compare import Flows, Pinned
+from kmeans_core.explain.clusters import distances_between
+from kmeans_core.explain.compare import Comparison
 from kmeans_core.explain.rows import Why
-from kmeans_core.explain.story import Story
-from kmeans_core.features.number import NumberFeature
+from kmeans_core.explain.summary import trait_label, without_flagged
 from kmeans_core.figures.chart import (
     Chart,
     axis,
@@ -26,6 +30,9 @@ from kmeans_core.figures.chart import (
 )
 from kmeans_core.figures.choosing import flow_figure
 from kmeans_core.figures.maps import axis_in_units
+
+if TYPE_CHECKING:
+    from kmeans_core.analysis import Analysis
 
 _MOST_FEATURES = 20
 _DIVERGING = [[0, "#6aa5e0"], [0.5, "#f3f1ec"], [1, "#ee8a4a"]]
@@ -58,17 +65,18 @@ def _numbers(k: int) -> list[str]:
     return [str(cluster + 1) for cluster in range(k)]
 
 
-def sizes(story: Story) -> Chart:
-    cards = story.cards
+def sizes(result: "Analysis") -> Chart:
+    shares, noun = result.sizes / result.sizes.sum(), result.describer.noun(result)
     series = {
-        "x": [card.size for card in cards],
-        "text": [percent(card.share) for card in cards],
-        "marker": {"color": [*map(color, range(story.k))]},
+        "x": result.sizes.tolist(),
+        "text": [*map(percent, shares)],
+        "marker": {"color": [*map(color, range(result.k))]},
     }
-    title = (
-        f"Clusters hold from {percent(cards[-1].share)} to {percent(cards[0].share)} of the rows"
-    )
-    return Chart(title, bars(story.titles, [series]))
+    least, most, word = percent(shares.min()), percent(shares.max()), result.describer.word
+    span = f"Each {word} holds {most}"
+    if least != most:
+        span = f"{word.capitalize()}s hold from {least} to {most}"
+    return Chart(f"{span} of the {noun.many}", bars(result.titles, [series]))
 
 
 def two_shares(
@@ -87,16 +95,17 @@ def two_shares(
     return Chart(title, bars(names, series))
 
 
-def share_of_total(story: Story, column: str, rows: str = "rows", total: str = "") -> Chart:
-    of_rows = np.array([card.share for card in story.cards])
-    of_total = columns.share_of_total(story.clustering, column)
-    top, total = int(np.argmax(of_total - of_rows)), total or column
+def share_of_total(result: "Analysis", column: str) -> Chart:
+    rows, total = result.describer.noun(result).many, result.describer.total_label(result, column)
+    of_rows = result.sizes / result.sizes.sum()
+    of_total = columns.share_of_total(result, column)
+    top = int(np.argmax(of_total - of_rows))
     title = (
-        f"“{story.names[top]}”: {percent(of_rows[top])} of {rows}, "
+        f"“{result.names[top]}”: {percent(of_rows[top])} of {rows}, "
         f"{percent(of_total[top])} of {total}"
     )
     return two_shares(
-        title, story.titles, (f"Share of {rows}", of_rows), (f"Share of {total}", of_total)
+        title, result.titles, (f"Share of {rows}", of_rows), (f"Share of {total}", of_total)
     )
 
 
@@ -111,65 +120,76 @@ def shift(names: Sequence[str], before: Floats, now: Floats) -> Chart:
     return two_shares(title, names, ("Original table", before), ("New rows", now))
 
 
-def profile(story: Story) -> Chart:
-    everything = story.facts.profile.traits
-    traits = story.facts.profile.leading(_MOST_FEATURES)
-    lifts = np.array([[*trait.lift, 0] for trait in traits])
+def _shade(trait: Trait) -> Floats:
+    """Its lift, but never against the printed figure: a median may lie on the other side."""
+    agrees = trait.lift * (trait.typical - trait.overall) >= 0
+    return np.where(agrees, trait.lift, 0)
+
+
+def profile(result: "Analysis") -> Chart:
+    everything = result.profile.traits
+    traits = result.profile.leading(_MOST_FEATURES)
+    lifts = np.array([[*_shade(trait), 0] for trait in traits])
     texts = [[trait.show(value) for value in (*trait.typical, trait.overall)] for trait in traits]
-    labels = [trait.label for trait in traits]
-    if any(trait.uses_median for trait in traits):
-        labels = [f"{trait.label}, {trait.measure}" for trait in traits]
-    heads = [*_numbers(story.k), "All rows"]
+    labels = [trait_label(result, trait) for trait in traits]
+    if any(trait.medians is not None for trait in traits):
+        labels = [f"{trait_label(result, trait)}, {trait.measure}" for trait in traits]
+    heads = [*_numbers(result.k), "All rows"]
     note = (
         "A column for each cluster, in the file's units; medians where a few large values would "
         "sway a mean. Orange lies above the whole table, and blue below it. "
     )
-    note += " ".join(f"{title}." for title in story.titles[:8])
+    note += without_flagged(result) and f"{without_flagged(result)} "
+    note += " ".join(f"{title}." for title in result.titles[:8])
     if len(traits) < len(everything):
         note += f" These are the top {len(traits)} of {len(everything):,}."
     drawing = _heatmap(lifts, texts, labels, heads, colorscale=_DIVERGING, zmin=-1.5, zmax=1.5)
     return Chart("How each cluster differs from the whole table", drawing, note)
 
 
-def separation(story: Story) -> Chart:
-    ranked = [*story.facts.profile.separation.items()][:_MOST_FEATURES]
-    names, shares = zip(*ranked, strict=True)
+def separation(result: "Analysis") -> Chart:
+    ranked = [*result.profile.separation.items()][:_MOST_FEATURES]
+    prepared, shares = result.prepared, [share for _, share in ranked]
+    names = [prepared.title(prepared.encoder.by_column[column]) for column, _ in ranked]
     series = {"x": shares, "text": [*map(percent, shares)], "marker": {"color": ACCENT}}
     note = "The share of each feature's variance that lies between clusters, not within them."
     return Chart(f"{names[0]} separates the clusters best", bars(names, [series]), note)
 
 
-def distances(story: Story) -> Chart:
-    apart = story.clustering.separation
-    a, b = np.unravel_index(np.where(np.eye(story.k), np.inf, apart).argmin(), apart.shape)
+def distances(result: "Analysis") -> Chart:
+    apart = distances_between(result.study, result.centroids)
+    a, b = np.unravel_index(np.where(np.eye(result.k), np.inf, apart).argmin(), apart.shape)
     texts = [[number(value) if value else "" for value in line] for line in apart]
     return Chart(
         f"Clusters {a + 1} and {b + 1} are the closest pair",
-        _heatmap(apart, texts, story.titles, _numbers(story.k), colorscale=_SEQUENTIAL),
+        _heatmap(apart, texts, result.titles, _numbers(result.k), colorscale=_SEQUENTIAL),
         "Distances between centroids, after scaling.",
     )
 
 
-def by_column(story: Story, column: str) -> Chart:
+def by_column(result: "Analysis", column: str) -> Chart:
     """Boxes for a column of amounts or dates; a cross-table for any other."""
-    prepared = story.clustering.prepared
-    if prepared.table.kinds[column] == "text" or prepared.columns[column].is_category:
-        crossed = columns.cross_table(story.clustering, column)
+    prepared = result.prepared
+    label, about = prepared.label(column), prepared.columns[column]
+    if kind_of(about).IS_GROUPING:
+        crossed = columns.cross_table(result, column)
         counts = crossed.counts.to_numpy()
         texts = [[f"{value:,}" for value in line] for line in counts]
         shares = counts / counts.sum(axis=1, keepdims=True)
         return Chart(
-            f"The clusters match {column} {crossed.verdict} (agreement {crossed.agreement:.2f})",
+            f"The clusters match {label} {crossed.verdict} (agreement {crossed.agreement:.2f})",
             _heatmap(
-                shares, texts, story.titles, [*crossed.counts.columns], colorscale=_SEQUENTIAL
+                shares, texts, result.titles, [*crossed.counts.columns], colorscale=_SEQUENTIAL
             ),
             "Counts of rows. Agreement (the adjusted Rand index) is 1 for the same groups, and "
             "near 0 for unrelated ones.",
         )
-    marks = columns.quantiles(story.clustering, column)
-    plain = NumberFeature(column, is_date=prepared.table.kinds[column] == "date")
+    marks = columns.quantiles(result, column)
+    plain = Amount(column=column, unit=about.unit)
+    if prepared.table.kinds[column] == "date":
+        plain = Date(column=column, type="date")
     if np.isnan(marks).all():
-        return Chart(f"{column} is blank in all the clustered rows", figure([], 120))
+        return Chart(f"{label} is blank in all the clustered rows", figure([], 120))
     parts = ("lowerfence", "q1", "median", "q3", "upperfence")
     traces = [
         {
@@ -180,29 +200,33 @@ def by_column(story: Story, column: str) -> Chart:
             "hoverinfo": "skip",
         }
         | {part: [value] for part, value in zip(parts, marks[i], strict=True)}
-        for i in range(story.k)
+        for i in range(result.k)
     ]
     top = int(np.nanargmax(marks[:, 2]))
     layout = {
-        "xaxis": axis_in_units(column, plain, marks[np.isfinite(marks)]),
-        "yaxis": rows_axis(story.titles),
+        "xaxis": axis_in_units(label, plain, marks[np.isfinite(marks)]),
+        "yaxis": rows_axis(result.titles),
     }
+    title = f"{label} is highest in cluster {top + 1}, with a median of {plain.show(marks[top, 2])}"
+    if (marks[:, 2] == marks[top, 2]).sum() > 1:
+        tied = listing(np.flatnonzero(marks[:, 2] == marks[top, 2]) + 1)
+        title = f"{label} has its highest median, {plain.show(marks[top, 2])}, in clusters {tied}"
     return Chart(
-        f"{column} is highest in cluster {top + 1}, with a median of {plain.show(marks[top, 2])}",
-        figure(traces, height_for(story.k), **layout),
+        title,
+        figure(traces, height_for(result.k), **layout),
         "A box holds the middle half of a cluster's rows; its whiskers hold 90%.",
     )
 
 
-def pulls(story: Story, why: Why) -> Chart:
+def pulls(result: "Analysis", why: Why) -> Chart:
     strongest = sorted(why.pulls, key=lambda name: -abs(why.pulls[name]))[:8]
     names = [name for name in why.pulls if name in strongest]
     values = [why.pulls[name] for name in names]
     shades = [color(why.cluster if value >= 0 else why.runner_up) for value in values]
     sides = f"← toward {why.runner_up + 1}      toward {why.cluster + 1} →"
     return Chart(
-        f"It is in “{story.names[why.cluster]}”, {number(why.distance)} from the centroid. Next is "
-        f"“{story.names[why.runner_up]}”, at {number(why.next_distance)}. "
+        f"It is in “{result.names[why.cluster]}”, {number(why.distance)} from the centroid. "
+        f"Next is “{result.names[why.runner_up]}”, at {number(why.next_distance)}. "
         f"{why.deciding} decides it most.",
         bars(
             names,
@@ -212,12 +236,16 @@ def pulls(story: Story, why: Why) -> Chart:
     )
 
 
-def changes(old: Pinned, new: Pinned, flows: Flows) -> Chart:
-    stages = [[*old.names, "Left out"], [*new.names, "Left out"]]
+def changes(comparison: Comparison) -> Chart:
+    old, new, counts = comparison.old, comparison.new, comparison.counts
+    stages = [[*old.titles, "Left out"], [*new.titles, "Left out"]]
     shades = [[*map(color, range(len(stage) - 1)), GRAY] for stage in stages]
-    kept = percent(flows.share_kept).capitalize()
+    kept, moved = percent(comparison.share_kept).capitalize(), len(comparison.moved)
     return Chart(
-        f"{kept} of rows stay together; {len(flows.moved):,} move",
-        flow_figure(stages, shades, [flows.counts], height_for(max(flows.counts.shape)) + 60),
+        f"{kept} stay together; {moved:,} of {comparison.noun.counted(len(comparison.lines))} "
+        f"{'moves' if moved == 1 else 'move'}",
+        flow_figure(
+            stages, shades, [counts], height_for(max(counts.shape)) + 60, comparison.noun.many
+        ),
         f"Left, pinned: {old.about}. Right, now: {new.about}.",
     )

@@ -1,29 +1,29 @@
 """Rows as points, colored by cluster."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.palette import color, marker
-from kmeans_core.base.wording import count, number, numbered
+from kmeans_core.base.wording import count, numbered
+from kmeans_core.columns.scalar import Scalar
+from kmeans_core.columns.trait import Groups
 from kmeans_core.engine.sampling import within_clusters
-from kmeans_core.explain.profile import cluster_means
-from kmeans_core.explain.rows import rows_frame
-from kmeans_core.explain.story import Story
 from kmeans_core.explain.view import View
-from kmeans_core.features.number import NumberFeature
 from kmeans_core.figures.chart import Chart, axis, figure, safe, translucent, wrapped
+from kmeans_core.tables.units import YEAR
+
+if TYPE_CHECKING:
+    from kmeans_core.analysis import Analysis
 
 _DRAWN = 3_000
 _DRAWN_PER_CLUSTER = 60
-_HOVER_FEATURES = 6
 _MARKERS_3D = ("circle", "square", "diamond", "cross")
 
 
-def axis_in_units(title: str, feature: NumberFeature | None, scaled: Floats) -> dict[str, Any]:
+def axis_in_units(title: str, feature: Scalar | None, scaled: Floats) -> dict[str, Any]:
     """An axis of scaled values, marked in the file's units."""
     if feature is None:
         return axis(title, visible=bool(title))
@@ -38,9 +38,10 @@ def axis_in_units(title: str, feature: NumberFeature | None, scaled: Floats) -> 
         rough = (high - low) / 5 or 1.0
         steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough))
         step = steps[np.abs(np.log(steps / rough)).argmin()]
+        step = max(step, 1) if feature.type == "date" or feature.unit == YEAR else step
         ticks = np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step
-    texts = [feature.show(tick) if feature.is_date else number(tick, 10) for tick in ticks]
-    return axis(title, tickvals=replace(feature, caps=None).scaled(ticks), ticktext=texts)
+    texts = [feature.show(tick, 10) for tick in ticks]
+    return axis(title, tickvals=feature.uncapped().scaled(ticks), ticktext=texts)
 
 
 def point_traces(
@@ -91,10 +92,10 @@ def centroid_trace(places: Floats) -> dict[str, Any]:
     }
 
 
-def drawn_lines(story: Story) -> Ints:
+def drawn_lines(result: "Analysis") -> Ints:
     """The rows to draw, as lines of the matrix: all, or a sample that keeps small clusters."""
-    quota = min(_DRAWN_PER_CLUSTER, _DRAWN // story.k)
-    return within_clusters([story.clustering.members], _DRAWN, quota, np.random.default_rng(0))[0]
+    quota = min(_DRAWN_PER_CLUSTER, _DRAWN // result.k)
+    return within_clusters([result.members.labels], _DRAWN, quota, np.random.default_rng(0))[0]
 
 
 def _layout(view: View, places: Floats) -> dict[str, Any]:
@@ -112,41 +113,39 @@ def _layout(view: View, places: Floats) -> dict[str, Any]:
     }
 
 
-def _centers(story: Story, view: View, places: Floats, labels: Ints) -> Floats:
+def _centers(result: "Analysis", view: View, places: Floats, labels: Ints) -> Floats:
     """A cosine centroid is only a direction, so it is drawn in the middle of its rows."""
-    if story.clustering.study.points.metric == "cosine":
-        return np.column_stack([cluster_means(values, labels, story.k) for values in places.T])
-    return view.project(story.clustering.centroids)
+    if result.study.points.metric == "cosine":
+        return np.column_stack([Groups(labels, result.k).means(values) for values in places.T])
+    return view.project(result.centroids)
 
 
 def cluster_map(
-    story: Story,
+    result: "Analysis",
     view: View,
     *,
     legend: bool = True,
-    hover: Sequence[str] | None = None,
-    marked: Ints | None = None,
+    marked: Sequence[int] = (),
 ) -> Chart:
-    """`hover` replaces the details of the drawn lines; `marked` lines of the matrix get a ring."""
-    clustering, prepared = story.clustering, story.clustering.prepared
-    lines = drawn_lines(story)
+    """`marked` rows of the table get a ring."""
+    prepared = result.prepared
+    lines = drawn_lines(result)
     rows, labels, places = (
         prepared.shaping[lines],
-        clustering.members[lines],
+        result.members.labels[lines],
         view.project(prepared.X[lines]),
     )
-    if hover is None:
-        cells = rows_frame(prepared, rows, _HOVER_FEATURES)
-        columns = [[safe(f"{name}: {cell[:60]}") for cell in cells[name]] for name in cells.columns]
-        hover = [
-            "<br>".join([f"<b>Row {n}</b>", *row])
-            for n, *row in zip(cells.index, *columns, strict=True)
-        ]
+    cells = result.describer.glimpse(result, rows)
+    columns = [[wrapped(f"{name}: {cell[:150]}", 50, 3) for cell in cells[name]] for name in cells]
+    hover = [
+        "<br>".join([f"<b>Row {n}</b>", *row])
+        for n, *row in zip(cells.index, *columns, strict=True)
+    ]
     # Names take a pass over every feature, so they are worked out only if they will show.
-    titles = story.titles if legend else numbered([""] * story.k)
+    titles = result.titles if legend else numbered([""] * result.k)
     traces = point_traces(places, labels, titles, hover)
-    if marked is not None:
-        x, y = view.project(prepared.X[marked[:_DRAWN]]).T
+    if len(marked):
+        x, y = view.project(prepared.X[np.isin(prepared.shaping, marked)][:_DRAWN]).T
         ring = {"symbol": "circle-open", "size": 13, "color": "#e4002b", "line": {"width": 2}}
         traces.append(
             {
@@ -159,25 +158,30 @@ def cluster_map(
                 "showlegend": False,
             }
         )
-    traces.append(centroid_trace(_centers(story, view, places, labels)))
+    traces.append(centroid_trace(_centers(result, view, places, labels)))
     notes = ["Numbered circles are the centroids.", view.note]
     if len(lines) < len(prepared.X):
         notes.append(f"It draws {len(lines):,} of {len(prepared.X):,} rows, with every cluster in.")
     if flagged := int(prepared.encoded.flagged.sum()):
         notes.append(f"Not drawn: {count(flagged, 'flagged row')}.")
     drawing = figure(
-        traces, 500 if legend else 380, showlegend=legend and story.k <= 20, **_layout(view, places)
+        traces,
+        500 if legend else 380,
+        showlegend=legend and result.k <= 20,
+        **_layout(view, places),
     )
-    return Chart(f"Where the {story.k} clusters lie", drawing, " ".join(filter(None, notes)))
+    return Chart(
+        f"Where the {result.k} {result.describer.word}s lie", drawing, " ".join(filter(None, notes))
+    )
 
 
-def outline_map(story: Story, view: View) -> Chart:
+def outline_map(result: "Analysis", view: View) -> Chart:
     """The same map with no single row in it: each cluster as an ellipse."""
-    clustering, lines = story.clustering, drawn_lines(story)
-    places, labels = view.project(clustering.prepared.X[lines]), clustering.members[lines]
+    lines = drawn_lines(result)
+    places, labels = view.project(result.prepared.X[lines]), result.members.labels[lines]
     angles = np.linspace(0, 2 * np.pi, 60)
     traces, outlines = [], []
-    for cluster, title in enumerate(story.titles):
+    for cluster, title in enumerate(result.titles):
         mine = places[labels == cluster]
         variances, directions = np.linalg.eigh(np.cov(mine.T, bias=True))
         circle = (
@@ -201,7 +205,7 @@ def outline_map(story: Story, view: View) -> Chart:
                 **style,
             }
         )
-    traces.append(centroid_trace(_centers(story, view, places, labels)))
-    drawing = figure(traces, 460, showlegend=story.k <= 20, **_layout(view, np.vstack(outlines)))
+    traces.append(centroid_trace(_centers(result, view, places, labels)))
+    drawing = figure(traces, 460, showlegend=result.k <= 20, **_layout(view, np.vstack(outlines)))
     note = f"Each ellipse covers the bulk of a cluster's rows. {view.note}"
-    return Chart(f"Where the {story.k} clusters lie", drawing, note.strip())
+    return Chart(f"Where the {result.k} {result.describer.word}s lie", drawing, note.strip())

@@ -1,6 +1,6 @@
 """New rows into clusters that exist already."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,17 +10,13 @@ from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.wording import count, quoted
-from kmeans_core.clustering import spread
 from kmeans_core.engine.points import Metric, as_points
+from kmeans_core.explain.clusters import per_row
 from kmeans_core.export.delimited import to_csv
-from kmeans_core.export.labelled import Labelled, labelled
+from kmeans_core.export.labelled import Labelled, labelled, labels_series
 from kmeans_core.features.encoder import Encoded, Encoder
-from kmeans_core.features.findings import (
-    blank_notices,
-    left_out_notices,
-    unit_notices,
-    unseen_notices,
-)
+from kmeans_core.features.findings import blank_notices, feature_notices, left_out_notices
+from kmeans_core.features.prepared import Prepared
 from kmeans_core.recipe import Recipe
 from kmeans_core.shape.rows import Rows, select_rows
 from kmeans_core.tables.names import key
@@ -54,29 +50,20 @@ class Assignment:
 
     @property
     def labelled(self) -> Labelled:
-        line = self.rows.per_line
-        details = {"far": line(self.far, False), "distance": line(self.distances, np.nan)}
-        return labelled(self.rows.source, line(self.assigned, -1), self.names, details)
+        details = {"far": self.far, "distance": self.distances}
+        return labelled(self.rows, self.assigned, self.names, details)
 
     def to_csv(self) -> bytes:
         return to_csv(self.labelled)
-
-
-def labels_series(rows: Rows, assigned: Ints) -> "pd.Series[int]":
-    """From 1, with NA for a row left out, and an entry for each line of the source."""
-    numbers = rows.per_line(assigned, -1).astype(np.int64) + 1
-    values = pd.arrays.IntegerArray(numbers, numbers == 0)
-    return pd.Series(values, index=rows.source.frame.index, name="cluster")
 
 
 def rows_like(data: Data, options: ReadOptions, recipe: Recipe, encoder: Encoder) -> Rows:
     """The rows of any table, read and grouped as the original's were."""
     source = as_table(data, options)
     table = _renamed(source, options)
-    grouping, features = recipe.grouping, [feature.column for feature in encoder.features]
-    if grouping and all(name in table.kinds for name in features):
-        grouping = None  # It has one row per key already.
-    needed = grouping.columns if grouping else features
+    if recipe.grouping and all(name in table.kinds for name in encoder.by_column):
+        recipe = replace(recipe, grouping=None)  # It has one row per key already.
+    needed = columns_read(recipe)
     if missing := [name for name in needed if name not in table.kinds]:
         raise InputError(
             f"The model needs {count(len(missing), 'column')} that this table lacks: "
@@ -90,13 +77,27 @@ def rows_like(data: Data, options: ReadOptions, recipe: Recipe, encoder: Encoder
                 f"“{name}” must hold {options.type_of(name) or 'number'}s, as it did in the "
                 "original table."
             )
-    return replace(select_rows(table, recipe.filters, grouping), source=source)
+    return replace(select_rows(table, recipe), source=source)
+
+
+def columns_read(recipe: Recipe) -> list[str]:
+    """The columns of the file that the features are made from."""
+    made = {new.name: new.columns for new in recipe.new_columns}
+
+    def sources(names: Iterable[str]) -> list[str]:
+        return [s for name in names for s in (sources(made.pop(name)) if name in made else [name])]
+
+    known = {*made}
+    found = sources(recipe.grouping.columns if recipe.grouping else recipe.columns or ())
+    return [*dict.fromkeys(name for name in found if name not in known)]
 
 
 def _renamed(table: Table, options: ReadOptions) -> Table:
     """Next month's file may write "Income" as "INCOME"."""
     wanted = {key(name): name for name in options.types if name not in table.kinds}
     names = [name if name in options.types else wanted.pop(key(name), name) for name in table.kinds]
+    if names == [*table.kinds]:
+        return table
     return replace(
         table, frame=table.frame.set_axis(names, axis=1), raw=table.raw.rename_columns(names)
     )
@@ -116,12 +117,11 @@ def place(
         to_all = points.distance(points.take(np.flatnonzero(far)).costs(centroids))
         far[far] = (to_all > reach[:, None]).all(axis=0)
     where = encoded.included
-    return spread(labels, where, -1), spread(distances, where, np.nan), spread(far, where, False)
+    return per_row(labels, where, -1), per_row(distances, where, np.nan), per_row(far, where, False)
 
 
-def new_row_notices(
-    rows: Rows, options: ReadOptions, recipe: Recipe, encoder: Encoder, encoded: Encoded, far: Mask
-) -> Iterator[Notice]:
+def new_row_notices(prepared: Prepared, options: ReadOptions, far: Mask) -> Iterator[Notice]:
+    rows = prepared.rows
     if far.any():
         text = f"Far from every cluster: {count(int(far.sum()), 'row')}. Each gets the nearest."
         yield Notice("far", text)
@@ -130,7 +130,6 @@ def new_row_notices(
         if concerns_us and notice.topic != "renamed":
             yield notice
     yield from rows.notices
-    yield from unit_notices(rows, encoder)
-    yield from left_out_notices(rows, encoded, recipe)
-    yield from unseen_notices(rows, encoder, "were not in the original table, so they")
-    yield from blank_notices(rows, encoder, encoded, recipe)
+    yield from feature_notices(prepared, new_rows=True)
+    yield from left_out_notices(prepared)
+    yield from blank_notices(prepared)

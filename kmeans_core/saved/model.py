@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 import numpy as np
@@ -14,18 +14,22 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import MAX_K, MAX_VALUE
 from kmeans_core.base.wording import numbered
-from kmeans_core.clustering import Clustering
-from kmeans_core.explain.profile import by_cluster
-from kmeans_core.features.encoder import Encoder
+from kmeans_core.explain.clusters import distances_between
+from kmeans_core.features.encoder import Encoder, Reader
+from kmeans_core.features.prepared import Prepared
 from kmeans_core.recipe import Recipe
-from kmeans_core.saved.assignment import Assignment, new_row_notices, place, rows_like
+from kmeans_core.saved.assignment import Assignment, columns_read, new_row_notices, place, rows_like
+from kmeans_core.saved.migrations import upgraded_model
 from kmeans_core.shape.rows import Rows
 from kmeans_core.tables.names import key, unused
 from kmeans_core.tables.read import Data
 from kmeans_core.tables.table import ReadOptions, Table
 
+if TYPE_CHECKING:
+    from kmeans_core.analysis import Analysis
+
 FORMAT = "kmeans-explorer-model"
-VERSION = 1
+VERSION = 2
 
 _MOST_BYTES = 50_000_000
 _REACH = 1.5  # times the distance within which 99% of a cluster's rows lie
@@ -53,6 +57,7 @@ class Model:
     reach: tuple[float, ...]
     cluster_column: str
     table_digest: str
+    digest_version: int  # the format version under which the table was read
 
     @property
     def k(self) -> int:
@@ -80,12 +85,16 @@ class Model:
         assigned, distances, far = place(
             encoded, self.recipe.metric, self.centroid_array, np.array(self.reach)
         )
-        notices = new_row_notices(rows, self.options, self.recipe, self.encoder, encoded, far)
+        notices = new_row_notices(
+            Prepared(rows, self.recipe, self.encoder, encoded), self.options, far
+        )
         return Assignment(self.names, rows, assigned, distances, far, tuple(notices))
 
     def describe_row(self, values: Mapping[str, object]) -> str:
         """A sentence on where one typed row belongs. Filters do not apply to it."""
-        unfiltered = replace(self, recipe=replace(self.recipe, filters=()))
+        recipe = replace(self.recipe, filters=(), grouping=None, new_columns=())
+        options = replace(self.options, types=self.encoder.types)
+        unfiltered = replace(self, recipe=recipe, options=options)
         result = unfiltered.assign(pd.DataFrame([values]))
         if not result.placed:
             return "Too many of these are blank to place the row. Fill in more of them."
@@ -95,13 +104,32 @@ class Model:
         return text
 
     def was_made_from(self, table: Table) -> bool:
-        """Whether this table holds the very values that the model was learned from."""
+        """Whether this is the table that the model was learned from."""
         try:
             rows = rows_like(table, self.options, self.recipe, self.encoder)
         except InputError:
             return False
         same_names = all(name in table.kinds for name in self.options.types)
-        return same_names and _digest(rows, self.encoder) == self.table_digest
+        return same_names and (self.is_digest_of(rows) or self._was_read_otherwise(rows))
+
+    def is_digest_of(self, rows: Rows) -> bool:
+        return _digest(rows, self.encoder) == self.table_digest
+
+    def _was_read_otherwise(self, rows: Rows) -> bool:
+        """Since an earlier version, a row may be back or a total gone, which changes the digest.
+
+        The size is then still about the same, and each saved median is still among the values.
+        """
+        if self.digest_version == VERSION:
+            return False
+        saved = sum(self.sizes)
+        swallowed = any(notice.topic == "stray_quotes" for notice in rows.source.notices)
+        included = Reader(self.encoder, rows.table).sort_rows(rows.passing)[0]
+        near = swallowed or abs(included.sum() - saved) <= max(5, 0.2 * saved)
+        if not near:
+            return False
+        numbers = self.encoder.numbers if self.recipe.blanks != "mean" else ()
+        return all(_could_be_a_median(f.fill, f.read(rows.table)[included]) for f in numbers)
 
     def to_json(self) -> str:
         return msgspec.json.format(msgspec.json.encode(self), indent=1).decode()
@@ -118,7 +146,7 @@ class Model:
                     f"This model is in format version {heading.version}, and this K-Means Explorer "
                     f"reads up to version {VERSION}. Update the app to open it."
                 )
-            model = msgspec.json.decode(data, type=cls)
+            model = msgspec.convert(upgraded_model(msgspec.json.decode(data)), cls)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise InputError(_DAMAGED) from error
         if not model._is_sound():
@@ -132,21 +160,23 @@ class Model:
         recipe = self.recipe
         if recipe.grouping:  # The table must have one row per key, with the summaries as columns.
             summaries = {summary.name for summary in recipe.grouping.summaries}
-            recipe = replace(
-                recipe, filters=tuple(f for f in recipe.filters if f.column in summaries)
-            )
+            later = [new for new in recipe.new_columns if summaries & {*new.columns}]
+            summaries |= {new.name for new in later}
+            filters = tuple(rule for rule in recipe.filters if rule.column in summaries)
+            recipe = replace(recipe, filters=filters, new_columns=tuple(later))
         types = {
             rule.column: self.options.type_of(rule.column) or "number" for rule in recipe.filters
         }
-        options = replace(self.options, types=types | self.encoder.kinds)
+        options = replace(self.options, types={**self.options.types, **types, **self.encoder.types})
         return to_sql(
             table, dialect, self.encoder, self.centroid_array, recipe, options, self.cluster_column
         )
 
     def _is_sound(self) -> bool:
         encoder, grouping = self.encoder, self.recipe.grouping
-        columns = [feature.column for feature in encoder.features]
+        columns = [name for feature in encoder.features for name in feature.columns]
         made = {summary.name for summary in grouping.summaries} if grouping else set()
+        made |= {new.name for new in self.recipe.new_columns}
         return (
             (self.format, self.version) == (FORMAT, VERSION)
             and 2 <= self.k == len(self.names) == len(self.sizes) == len(self.reach) <= MAX_K
@@ -156,11 +186,22 @@ class Model:
             and sorted(columns) == sorted(self.recipe.columns or ())
             and all(
                 name in made or self.options.types.get(name) == kind
-                for name, kind in encoder.kinds.items()
+                for name, kind in encoder.types.items()
             )
             and (not grouping or {*columns} <= made | {grouping.key})
+            and encoder.features[: len(encoder.numbers)] == encoder.numbers
             and all(feature.is_sound for feature in encoder.features)
         )
+
+
+def _could_be_a_median(median: float, values: Floats) -> bool:
+    """Whether it is one of the values, or halfway between two that are near neighbors."""
+    ordered = np.sort(values[~np.isnan(values)])
+    place = int(np.searchsorted(ordered, median))
+    near = ordered[max(place - 3, 0) : place + 3]
+    # Prices such as 49,- were read as negative.
+    halves = np.add.outer(near, near) / 2
+    return bool(np.isclose(halves, median, 1e-12, 0).any() or np.isin(-median, ordered))
 
 
 def _digest(rows: Rows, encoder: Encoder) -> str:
@@ -171,25 +212,30 @@ def _digest(rows: Rows, encoder: Encoder) -> str:
     return digest.hexdigest()
 
 
-def model_of(clustering: Clustering, recipe: Recipe, names: tuple[str, ...]) -> Model:
-    prepared = clustering.prepared
-    source = prepared.rows.source
-    read = [*(recipe.grouping.columns if recipe.grouping else recipe.columns or ())]
-    read += [rule.column for rule in recipe.filters if rule.column in source.kinds]
-    groups = by_cluster(clustering.distances[prepared.shaping], clustering.members, clustering.k)
+def model_of(result: "Analysis") -> Model:
+    prepared, recipe, source = result.prepared, result.recipe, result.prepared.rows.source
+    filtered = replace(recipe, columns=[rule.column for rule in recipe.filters], grouping=None)
+    read = [
+        name for each in (recipe, filtered) for name in columns_read(each) if name in source.kinds
+    ]
+    types = {name: source.kinds[name] for name in read}
+    units = {name: source.unit(name) for name in read if types[name] == "number"}
+    groups = result.members.split(result.distances[prepared.shaping])
     reach = _REACH * np.array([np.percentile(group, 99) for group in groups])
     # A tiny or tight cluster says little about how far its future rows may lie.
-    reach = np.maximum(reach, max(float(np.median(reach)), clustering.separation.max() * 1e-6))
+    apart = distances_between(result.study, result.centroids).max()
+    reach = np.maximum(reach, max(float(np.median(reach)), apart * 1e-6))
     return Model(
         FORMAT,
         VERSION,
         recipe,
-        replace(source.options, types={name: source.kinds[name] for name in read}),
+        replace(source.options, types=types, units=units),
         prepared.encoder,
-        tuple(map(tuple, clustering.centroids.tolist())),
-        names,
-        tuple(clustering.sizes.tolist()),
+        tuple(map(tuple, result.centroids.tolist())),
+        result.names,
+        tuple(result.sizes.tolist()),
         tuple(reach.tolist()),
         unused("cluster", {key(name) for name in prepared.table.kinds}),
         _digest(prepared.rows, prepared.encoder),
+        VERSION,
     )

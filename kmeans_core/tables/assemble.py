@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from kmeans_core.base.arrays import Ints
 from kmeans_core.base.errors import InputError
+from kmeans_core.base.limits import check_shape
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.wording import quoted, rows_text
 from kmeans_core.tables.buffers import cells_at
@@ -109,6 +110,34 @@ def from_columns(columns: Columns, options: ReadOptions, usual: ReadOptions) -> 
         notes={name: columns.notes[own] for name, own in pairs if own in columns.notes},
     )
     return _with_findings(table, typed)
+
+
+def flipped(table: Table, options: ReadOptions, usual: ReadOptions) -> Table:
+    """Each column becomes a row. The first column gives the new columns their names."""
+    first, *others = table.kinds
+    check_shape(len(others), len(table) + 1)
+    if not others:
+        raise InputError("A table of one column cannot be flipped: no rows would be left.")
+    cells = pa.chunked_array(
+        [part for name in others for part in table.text(name).chunks], pa.large_string()
+    ).combine_chunks()
+    places = np.arange(len(others)) * len(table)
+    columns = [
+        pa.array(others, pa.large_string()),
+        *(cells.take(places + row) for row in range(len(table))),
+    ]
+    names = ["name", *table.text(first).fill_null("").to_pylist()]
+    reading = replace(options, skip_rows=(), decimal=table.options.decimal)
+    turned = from_columns(Columns(pa.table(columns, names)), reading, usual)
+    about_rows = [notice for notice in table.notices if not notice.columns]
+    used = replace(table.options, flip=True, types=options.types, units=options.units)
+    return replace(
+        turned,
+        options=used,
+        sheets=table.sheets,
+        notices=(*about_rows, *turned.notices),
+        key=next(iter(turned.kinds)),
+    )
 
 
 def _skipped(cells: pa.Table, lines_by_reason: dict[str, Ints]) -> tuple[Skipped, ...]:

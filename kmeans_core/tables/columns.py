@@ -14,23 +14,23 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kmeans_core.base import vocabulary
 from kmeans_core.base.arrays import Ints, Mask
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.parallel import each
+from kmeans_core.base.vocabulary import mentions, names_an_id, words
 from kmeans_core.base.wording import count, listing, quoted
 from kmeans_core.tables import units
 from kmeans_core.tables.blanks import SPACES, blank_values, clean_text, is_blank
 from kmeans_core.tables.buffers import bytes_of, cast_all, cells_at, signs_in
 from kmeans_core.tables.dates import SERIAL, Dates, looks_like_date, parse_dates
-from kmeans_core.tables.names import names_an_id, words
 from kmeans_core.tables.number_columns import Numbers, read_numbers
-from kmeans_core.tables.numbers import PLAIN, decimal_votes, parse_cell
+from kmeans_core.tables.numbers import NUMBERED_ANSWER, PLAIN, decimal_votes, parse_cell
 from kmeans_core.tables.table import ColumnNote, DateOrder, Decimal, Kind, ReadOptions
 
 _SAMPLE = 300
 _MOSTLY = 0.75  # of a column's cells must be numbers, or dates, for the rest to be strays
-_DATE_WORDS = {"date", "datum", "fecha", "dt", "dob"}
 _PLAIN_CELLS = re.compile(r"(?:-?[0-9]+(?:\.[0-9]+)?(?:\0|$))+")
 _Choice = TypeVar("_Choice")
 
@@ -131,9 +131,7 @@ def _judge(name: str, cells: pa.ChunkedArray, options: ReadOptions, usual: ReadO
     forced = options.type_of(name) or usual.type_of(name)
     column.kind, column.forced = forced or _kind(column), forced is not None
     if column.kind == "date":
-        column.dates = parse_dates(
-            column.trimmed, of_birth=bool({"dob", "birth", "born"} & {*words(name)})
-        )
+        column.dates = parse_dates(column.trimmed, of_birth=mentions(name, vocabulary.BIRTH))
     elif column.kind == "number":
         _find_decimal(column)
     return column
@@ -143,15 +141,22 @@ def _kind(column: _Column) -> Kind:
     sample, is_id = column.sample, names_an_id(column.name)
     needed = max(_MOSTLY * len(sample), 1) if len(sample) > 4 else max(len(sample) / 2 + 0.5, 1)
     numbers = sample if column.is_plain else _numbers_among(sample, column.name)
-    if len(numbers) < needed:
+    # Where only the ends of a scale have words, as in "5 - very much", those are no strays.
+    if len(numbers) < needed or (
+        len({*sample}) <= 12 and any(map(_is_numbered_answer, {*sample} - {*numbers}))
+    ):
         return "date" if sum(map(looks_like_date, sample)) >= needed else "text"
-    named = not is_id and {*words(column.name)[-1:], *words(column.name)[:1]} & _DATE_WORDS
+    named = not is_id and {*words(column.name)[-1:], *words(column.name)[:1]} & vocabulary.DATE
     if not is_id and all(map(looks_like_date, numbers)) and (named or len(set(numbers)) >= 20):
         return "date"  # 20260325
     if named and all(re.match(SERIAL, cell) for cell in numbers) and "to" not in words(column.name):
         return "date"  # 46106, a spreadsheet's own count of days
     whole = all(cell.isdecimal() for cell in numbers)
     return "text" if whole and _would_lose_digits(column) else "number"
+
+
+def _is_numbered_answer(cell: str) -> bool:
+    return bool(NUMBERED_ANSWER.fullmatch(cell))
 
 
 def _numbers_among(sample: list[str], name: str) -> list[str]:
@@ -168,7 +173,7 @@ def _numbers_among(sample: list[str], name: str) -> list[str]:
 
 
 def _names_a_code(name: str) -> bool:
-    return names_an_id(name) or words(name)[-1:] == ["code"]
+    return names_an_id(name) or words(name)[-1:] == ("code",)
 
 
 def _would_lose_digits(column: _Column) -> bool:

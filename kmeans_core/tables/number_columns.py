@@ -12,22 +12,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kmeans_core.base import vocabulary
 from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.tables import units
 from kmeans_core.tables.blanks import TEXT_BLANKS
 from kmeans_core.tables.buffers import AS_ONES, bytes_of, cast_all, translated, with_lengths
-from kmeans_core.tables.names import words
 from kmeans_core.tables.numbers import TWO_PARTS, Quantity, parse_cell
 from kmeans_core.tables.table import Decimal
 
 _EXACT_DIGITS = 15
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
-_HOUR_WORDS = {"h", "hours", "hrs", "stunden", "horas", "heures", "sleep"}
-_DURATION_WORDS = _HOUR_WORDS | {
-    "duration", "pace", "lap", "split", "elapsed", "length", "took", "spent", "wait", "minutes",
-    "dauer", "duración", "durée", "duração",
-}  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +139,7 @@ def _main_unit(found: Sequence[tuple[Quantity, int]], name: str, multiplies: boo
     unit = next(filter(is_credible, (unit for unit, _ in times.most_common(20))), "")
     clocks = [form for form, _ in found if not form.digits and form.unit != "in"]
     if clocks and unit in (TWO_PARTS, "min", units.TIME_OF_DAY):
-        return _unit_of_clocks(clocks, {*words(name)})
+        return _unit_of_clocks(clocks, {*vocabulary.words(name)})
     return unit
 
 
@@ -153,10 +148,10 @@ def _unit_of_clocks(forms: Sequence[Quantity], name: set[str]) -> str:
     kinds = {form.unit for form in forms}
     hours = [form.value / (60 if form.unit == "min" else 1) for form in forms]
     if units.TIME_OF_DAY in kinds or (
-        min(hours) >= 0 and 13 <= max(hours) <= 24 and not name & _DURATION_WORDS
+        min(hours) >= 0 and 13 <= max(hours) <= 24 and not name & vocabulary.DURATION
     ):
         return units.TIME_OF_DAY
-    return "h" if kinds == {TWO_PARTS} and name & _HOUR_WORDS else "min"
+    return "h" if kinds == {TWO_PARTS} and name & vocabulary.HOURS else "min"
 
 
 def _power(form: Quantity | None) -> int:

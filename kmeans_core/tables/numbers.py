@@ -13,6 +13,8 @@ TWO_PARTS = ":"  # the unit of 5:47, which only its column can settle
 
 PLAIN = r"^[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$"
 
+NUMBERED_ANSWER = re.compile(r"\(?(-?\d\d?)\s?[-–=.:)(]\s?[^\W\d].*|[^\W\d].*\s\((-?\d\d?)\)")
+
 _MINUS = "-−–"
 _GROUPING = " \u00a0\u202f\u2009'’"
 _CURRENCY = f"[A-Z]{{0,2}}[{units.CURRENCY_SIGNS}]|{'|'.join(units.CURRENCY_CODES)}"

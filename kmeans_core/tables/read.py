@@ -13,7 +13,7 @@ import pandas as pd
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.wording import listing
-from kmeans_core.tables.assemble import from_columns, from_grid, retyped
+from kmeans_core.tables.assemble import flipped, from_columns, from_grid, retyped
 from kmeans_core.tables.encodings import decode
 from kmeans_core.tables.json_records import JSON_START, from_json
 from kmeans_core.tables.sources import Source, bytes_of_source, unpack
@@ -44,6 +44,7 @@ def read_table(
     units: Mapping[str, str] | None = None,
     keep_rows: Iterable[int] = (),
     skip_rows: Iterable[int] = (),
+    flip: bool = False,
 ) -> Table:
     """Read a table from a file. Options that are left out are worked out from the file.
 
@@ -60,6 +61,7 @@ def read_table(
         units: By column, the unit to convert to, such as "kg".
         keep_rows: Rows of the file that are data, although they look like a title or a total.
         skip_rows: Rows of the file to leave out.
+        flip: Make the columns the rows, named by the first column.
 
     Example:
         >>> read_table(b"name;price\\nTea;4,50 EUR\\nCake;12,- EUR\\n").frame["price"].tolist()
@@ -67,7 +69,7 @@ def read_table(
     """
     options = ReadOptions(
         sheet, header_row, separator, decimal, date_order, encoding, types or {}, units or {},
-        tuple(keep_rows), tuple(skip_rows),
+        tuple(keep_rows), tuple(skip_rows), flip,
     )  # fmt: skip
     table = read_with(source, options, name=name)
     table.require([*options.types, *options.units])
@@ -79,6 +81,9 @@ def read_with(
 ) -> Table:
     """`usual` holds an earlier file's options, used only where this file is ambiguous."""
     _check(options)
+    if options.flip:
+        upright = read_with(source, replace(options, flip=False, types={}, units={}), name=name)
+        return replace(flipped(upright, options, usual), name=upright.name)
     file = unpack(bytes_of_source(source), options.sheet)
     if name is None:
         path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "table")
@@ -94,6 +99,10 @@ def read_with(
         sheets=file.members,
         notices=(Notice("sheet", text), *table.notices),
     )
+
+
+def is_model_file(data: bytes) -> bool:
+    return b'"kmeans-explorer-model"' in data[:100]
 
 
 def sheets_in(data: bytes) -> tuple[str, ...]:
@@ -139,8 +148,8 @@ def _read(data: bytes, options: ReadOptions, usual: ReadOptions) -> Table:
 
 
 def _read_text(text: bytes, options: ReadOptions, usual: ReadOptions) -> Table:
-    if b'"kmeans-explorer-model"' in text[:100]:
-        raise InputError("This is a saved model, not a table. Open it on the New rows page.")
+    if is_model_file(text):
+        raise InputError("This is a saved model, not a table. Drop it on the Data page.")
     if JSON_START.match(text):
         return from_columns(from_json(text), options, usual)
     if MARKUP_START.match(text):

@@ -7,6 +7,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from kmeans_core.base.errors import InputError
+from kmeans_core.base.wording import listing
 from kmeans_core.tables.read import as_table
 from kmeans_core.tables.table import Table
 
@@ -89,6 +91,53 @@ def _orders() -> pd.DataFrame:
     return orders.assign(order=[f"A{number + 10_001}" for number in orders.index])
 
 
+def _survey() -> pd.DataFrame:
+    rng = np.random.default_rng(2)
+    answers = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"])
+    # For each statement, the usual answer of the thrifty, the hurried and the curious.
+    usual = {
+        "Price matters most": (4.6, 2.2, 2.4),
+        "I compare shops": (4.4, 1.6, 3.4),
+        "I am short of time": (2.0, 4.6, 2.6),
+        "I want it delivered": (1.8, 4.4, 3.0),
+        "I try new things": (2.0, 2.4, 4.6),
+        "I like advice": (2.6, 1.8, 4.4),
+    }
+    kind = rng.choice(3, 240, p=[0.42, 0.33, 0.25])
+    columns = {"Respondent ID": np.arange(1, 241)}
+    for statement, middles in usual.items():
+        given = answers[
+            rng.normal(np.array(middles)[kind], 0.65).round().clip(1, 5).astype(int) - 1
+        ]
+        header = f"How much do you agree with these statements? [{statement}]"
+        columns[header] = np.where(rng.random(240) < 0.03, "Don't know", given)
+    return pd.DataFrame(columns).assign(
+        Age=rng.normal(np.array([52, 39, 33])[kind], 11).clip(18).astype(int)
+    )
+
+
+def _places() -> pd.DataFrame:
+    rng = np.random.default_rng(3)
+    # Around Hamburg, Berlin, Cologne, Frankfurt and Munich
+    towns = np.array([[53.55, 10.0], [52.52, 13.4], [50.94, 6.96], [50.11, 8.68], [48.14, 11.58]])
+    near = towns[rng.choice(5, 400, p=[0.2, 0.28, 0.2, 0.14, 0.18])]
+    places = pd.DataFrame(
+        rng.normal(near, [0.16, 0.26]).round(4), columns=["latitude", "longitude"]
+    )
+    places.insert(0, "delivery", [f"D{number:03}" for number in range(1, 401)])
+    return places
+
+
+def _curves() -> pd.DataFrame:
+    rng, hours = np.random.default_rng(5), np.arange(24)
+    kind = rng.choice(3, 180, p=[0.45, 0.33, 0.22])
+    shapes = 1 + 1.3 * np.exp(-(((hours - np.array([19, 13, 6])[kind, None]) / 2.6) ** 2))
+    use = shapes * rng.lognormal(0, 0.9, (180, 1)) * rng.lognormal(0, 0.06, (180, 24))
+    curves = pd.DataFrame(use.round(3), columns=[f"{hour:02}:00" for hour in hours])
+    curves.insert(0, "meter", [f"M{number:03}" for number in range(1, 181)])
+    return curves.assign(kind=np.array(["home", "office", "bakery"])[kind])
+
+
 @dataclass(frozen=True)
 class Sample:
     about: str
@@ -102,9 +151,23 @@ SAMPLES = {
     "Countries": Sample("142 countries in 2007, from Gapminder.", _countries),
     "Blobs": Sample("400 generated points in four round groups.", _blobs),
     "Orders": Sample("Made-up purchases by 600 customers, one line each.", _orders),
+    "Survey": Sample("240 made-up shoppers agree or disagree with six statements.", _survey),
+    "Places": Sample("400 made-up deliveries, by latitude and longitude.", _places),
+    "Curves": Sample("180 made-up power meters, hour by hour. Try comparing by pattern.", _curves),
 }
 
 
 @cache
 def sample_table(name: str) -> Table:
+    """A table to try things on.
+
+    Args:
+        name: Customers, Iris, Wine, Countries, Blobs, Orders, Survey, Places or Curves.
+
+    Example:
+        >>> sample_table("Iris").frame.shape
+        (150, 5)
+    """
+    if name not in SAMPLES:
+        raise InputError(f"There is no sample “{name}”, only {listing([*SAMPLES], 20)}.")
     return replace(as_table(SAMPLES[name].make()), name=name, is_sample=True)

@@ -16,6 +16,7 @@ from kmeans_core.base.wording import listing
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 
 ZIP_MARK = b"PK\x03\x04"
+PROJECT_PART = "kmeans-project.json"
 
 _TABLE_ENDINGS = (
     ".csv", ".tsv", ".tab", ".dat", ".data", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet",
@@ -57,6 +58,8 @@ def unpack(data: bytes, member: str | None) -> Unpacked:
         archive = zipfile.ZipFile(io.BytesIO(data))
         if {"[Content_Types].xml", "mimetype"} & {*archive.namelist()}:
             return Unpacked(data)
+        if PROJECT_PART in archive.namelist():
+            raise InputError("This is a saved project, not a table. Drop it on the Data page.")
         sizes = _tables_in(archive)
         if len(sizes) == 1 or member is None:
             # A read-me is often the longer file, but seldom the table.

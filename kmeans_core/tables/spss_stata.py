@@ -35,7 +35,9 @@ def from_statistics_file(data: bytes) -> Columns:
             left_out = {*values[declared]}
             answers = tuple(labels[code] for code in sorted(labels) if code not in left_out)
         title = about.column_names_to_labels.get(name) or ""
-        notes[name], missing[name] = ColumnNote(title=title, answers=answers), declared
+        is_ordinal = about.variable_measure.get(name) == "ordinal"
+        notes[name] = ColumnNote(title=title, answers=answers, is_ordinal=is_ordinal)
+        missing[name] = declared
     return Columns(from_frame(frame).cells, notes=notes, missing=missing)
 
 

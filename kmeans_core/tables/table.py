@@ -1,8 +1,8 @@
 """`Table`: a file's rows, both as they were typed and as typed values."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -18,6 +18,8 @@ from kmeans_core.tables.names import key
 Kind = Literal["number", "date", "text"]
 Decimal = Literal[".", ","]
 DateOrder = Literal["day", "month"]
+
+_Value = TypeVar("_Value")
 
 ALIGNED = " "  # the separator of text whose columns are lined up with spaces
 PASTED_CELLS = "Pasted cells"  # the name of a table that came from no file
@@ -37,6 +39,7 @@ class ReadOptions:
     units: Mapping[str, str] = field(default_factory=dict)  # what a column's numbers convert to
     keep_rows: tuple[int, ...] = ()  # rows of the file that are data, whatever they look like
     skip_rows: tuple[int, ...] = ()
+    flip: bool = False  # The file's columns are the table's rows.
 
     def with_row(self, row: int, used: bool) -> "ReadOptions":
         """With the user's word on whether one row of the file is data."""
@@ -88,6 +91,7 @@ class ColumnNote:
     sheet_format: str = ""  # as a workbook showed it
     title: str = ""  # an SPSS or Stata variable's label
     answers: tuple[str, ...] = ()  # its value labels, in the order of their codes
+    is_ordinal: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +111,7 @@ class Table:
     key: str | None = None  # in a "one row per…" table, the column that says per what
     skipped: tuple[Skipped, ...] = field(default=(), repr=False)
     notes: Mapping[str, ColumnNote] = field(default_factory=dict, repr=False)
+    _derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -129,6 +134,13 @@ class Table:
     def questions(self) -> tuple[Notice, ...]:
         """What the file leaves open. These columns stay text until the option is given."""
         return tuple(notice for notice in self.notices if notice.topic.startswith("ask_"))
+
+    def remembered(self, name: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """Something that follows from the table alone, worked out once for as long as it lives."""
+        if name not in self._derived:
+            self._derived[name] = compute()
+        value: _Value = self._derived[name]
+        return value
 
     def note(self, column: str) -> ColumnNote:
         return self.notes.get(column) or ColumnNote()

@@ -5,6 +5,7 @@ from math import isfinite
 from kmeans_core.base.wording import number
 
 TIME_OF_DAY = "time of day"  # in hours since midnight
+YEAR = "calendar year"
 FRACTION = "fraction"  # a workbook's 0.58, which it shows as 58%
 
 CURRENCY_SIGNS = "$€£¥₹₩₽₺₪฿₫₱₦¢円元"
@@ -65,6 +66,8 @@ def with_unit(value: float, unit: str, digits: int = 3) -> str:
         return number(value, digits)
     if unit == TIME_OF_DAY:
         return "{:02}:{:02}".format(*divmod(round(value * 60) % 1_440, 60))
+    if unit == YEAR:
+        return f"{round(value, 1 if digits > 3 else 0):g}"
     if unit == FRACTION:
         return f"{number(100 * value, digits)}%"
     if unit[-1] in CURRENCY_SIGNS:

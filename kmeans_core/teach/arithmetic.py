@@ -109,7 +109,7 @@ def _middle(show: Show, members: Ints, column: int) -> Line:
         show.stage.points.X[members, column],
     )
     # The mean of scaled values is the scaled mean, so the file's units will do, except for logs.
-    plain = not feature.log_scale and not feature.is_date and show.stage.points.metric != "cosine"
+    plain = feature.is_linear and show.stage.points.metric != "cosine"
     if plain:
         values = feature.unscaled(values)
     few = len(values) <= _MEMBERS
@@ -123,4 +123,4 @@ def _middle(show: Show, members: Ints, column: int) -> Line:
         text = f"{total} ÷ {len(values):,} = {_n(middle)}"
     if not plain and show.stage.points.metric != "cosine":
         text += f" when scaled, which is {feature.show(float(feature.unscaled(np.array(middle))))}"
-    return Line(feature.column, text)
+    return Line(show.stage.prepared.title(feature), text)

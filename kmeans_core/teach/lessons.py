@@ -13,7 +13,7 @@ from kmeans_core.engine.ladder import Ladder
 from kmeans_core.engine.lloyd import Fit, StopRule, settle
 from kmeans_core.engine.points import Metric, as_points
 from kmeans_core.engine.starts import plus_plus, random_rows
-from kmeans_core.explain.compare import Pinned, flows
+from kmeans_core.explain.compare import flows
 from kmeans_core.teach import narration
 from kmeans_core.teach.run import Show
 from kmeans_core.teach.setup import Setup
@@ -51,10 +51,14 @@ def _picture(title: str, X: Floats, fit: Fit) -> Picture:
     return Picture(title, X, fit.labels, fit.centroids)
 
 
+def _silhouette(study: Study, k: int) -> float:
+    return study.silhouettes_of(study.fit(k).labels, k).mean
+
+
 def _recovered(truth: Ints, labels: Ints) -> float:
     """The share of rows that are with their true group."""
-    old, new = (Pinned("", ("",) * (each.max() + 1), each) for each in (truth, labels))
-    return flows(old, new).share_kept
+    _, moved = flows(truth, labels, (truth.max() + 2, labels.max() + 2))
+    return 1 - len(moved) / len(truth)
 
 
 def how_it_works(show: Show | None) -> str:
@@ -218,7 +222,7 @@ def from_nothing(k: int, seed: int) -> Outcome:
     answer = (
         f"The noise splits into {k} tidy clusters, and inertia falls by "
         f"{percent(1 - noise.fit(k).inertia / noise.fit(1).inertia)}. Its silhouette is "
-        f"{noise.silhouette(k).mean:.2f}, against {real.silhouette(k).mean:.2f} for real groups. "
+        f"{_silhouette(noise, k):.2f}, against {_silhouette(real, k):.2f} for real groups. "
         "k-means always answers, so ask whether there are gaps. Choose k would say "
         f"“{noise.sweep.verdict.title}” on the left, and “{real.sweep.verdict.title}” on the right."
     )

@@ -87,7 +87,7 @@ class Movie:
 def _ruler(axis: Axis) -> Ruler:
     if (f := axis.feature) is None:
         return Ruler(axis.title)
-    return Ruler(axis.title, f.column, f.center, f.spread, f.log_scale, f.is_date)
+    return Ruler(axis.title, f.column, f.center, f.spread, f.log_scale, f.type == "date")
 
 
 def _box(places: Floats) -> Box:
@@ -224,7 +224,7 @@ def film(show: Show, start_at: int = 0) -> Movie:
         box,
         frames,
         min(start_at, len(frames) - 1),
-        ["Rows", *(feature.column for feature in stage.prepared.encoder.numbers[:_TABLE_FEATURES])],
+        ["Rows", *map(stage.prepared.title, stage.prepared.encoder.numbers[:_TABLE_FEATURES])],
         regions.box if regions else None,
         note=" ".join(filter(None, notes)),
         ending=f"{narration.stop_sentence(show)} {narration.comparison(show)}"

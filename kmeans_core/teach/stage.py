@@ -12,8 +12,8 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.wording import count, quoted
 from kmeans_core.choose.sweep import Study
-from kmeans_core.clustering import study_of
 from kmeans_core.engine.points import Metric, Points
+from kmeans_core.explain.clusters import study_of
 from kmeans_core.explain.view import View, make_view
 from kmeans_core.features.prepared import Prepared, prepare
 from kmeans_core.recipe import Recipe
@@ -59,7 +59,8 @@ class Stage:
         """Whether k-means sees other numbers than those in the file."""
         encoder = self.prepared.encoder
         changed = any((f.center, f.spread, f.log_scale) != (0, 1, None) for f in encoder.numbers)
-        return changed or bool(encoder.categories) or self.points.metric == "cosine"
+        changed |= not all(feature.is_linear for feature in encoder.numbers)
+        return changed or encoder.has_blocks or self.points.metric == "cosine"
 
     def names(self, lines: Ints) -> list[str]:
         return self.prepared.row_names(self.prepared.shaping[lines])
@@ -88,7 +89,9 @@ class Stage:
     def typed_centroids(self, typed: Sequence[Place]) -> tuple[Place, ...]:
         """Centroids in the file's units, scaled."""
         encoder = self.prepared.encoder
-        if encoder.categories or any(feature.is_date for feature in encoder.numbers):
+        if encoder.has_blocks or any(
+            feature.type != "number" or feature.relative for feature in encoder.numbers
+        ):
             raise InputError(
                 "Centroids can be typed only if all features are numbers. Click rows instead."
             )

@@ -38,7 +38,7 @@ class Plot:
 def fits_on_paper(show: Show) -> bool:
     rows, columns = show.stage.points.X.shape
     small = rows <= MOST_ROWS and columns <= MOST_COLUMNS and show.k <= MOST_CLUSTERS
-    return small and bool(show.steps) and not show.stage.prepared.encoder.categories
+    return small and bool(show.steps) and not show.stage.prepared.encoder.has_blocks
 
 
 def parts(show: Show) -> list[Part]:

@@ -6,43 +6,48 @@ import streamlit as st
 
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.wording import count, shortened
+from kmeans_core.export.delimited import formula_notices
 from kmeans_core.export.dialects import ALL
 from kmeans_core.export.excel import excel_obstacle
 from kmeans_core.export.file_names import csv_name, file_stem
+from pages.shared.cards import save_button
+from pages.shared.state.session import current_session
 from pages.shared.text import plain
 from pages.shared.widgets import (
+    PageEnds,
     download,
     heading,
     lead,
     next_page,
     show_notices,
 )
-from pages.shared.workspace import current_workspace
 
 SQL_SHOWN = 4_000
 
-workspace = current_workspace()
+session = current_session()
+workspace = session.main
 heading("Export", workspace)
-analysis = workspace.analysis()
-if workspace.table().is_sample:
-    for page, what in (("documents", "topics"), ("images", "picture")):
-        if workspace.tab.read(page, ""):  # The visitor has given that page a file.
+if workspace.lost:  # Any download here would be the sample's.
+    raise PageEnds
+analysis, source = workspace.analysis(), workspace.table()
+if source.is_sample:
+    for other, page, what in (
+        (session.texts, "documents", "topics"),
+        (session.picture, "images", "picture"),
+    ):
+        if other.project.files:
             label = f"**To download your {what}, go to {page.capitalize()}**"
             st.page_link(f"pages/uses/{page}.py", label=label, icon=":material/arrow_forward:")
-stem, grouping = file_stem(workspace.table().name), analysis.recipe.grouping
+stem, grouping = file_stem(source.name), analysis.recipe.grouping
 
 lead(
-    f"The {count(len(workspace.table()), 'row')} of {workspace.table().title}, in their order "
-    "and as typed, each with its cluster."
+    f"The {count(len(source), 'row')} of {source.title}, in their order and as typed, "
+    "each with its cluster."
 )
 grouped = bool(
     grouping and st.toggle(plain(f"One row per {grouping.key}, instead of the original lines"))
 )
-rows = workspace.about(
-    analysis, ("preview", grouped), lambda: analysis.labelled(grouped=grouped).preview(50)
-)
-table = workspace.rows().table if grouped else workspace.table()
-obstacle = workspace.remembered(("excel", grouped), lambda: excel_obstacle(table))
+obstacle = excel_obstacle(analysis.prepared.table if grouped else source)
 
 data, report, model = st.columns(3, border=True)
 with data:
@@ -51,7 +56,7 @@ with data:
         download(
             "CSV",
             partial(analysis.to_csv, grouped=grouped),
-            csv_name(workspace.table(), "clusters"),
+            csv_name(source, "clusters"),
             type="primary",
         )
         download(
@@ -73,16 +78,19 @@ with report:
             "Report", partial(analysis.to_html, include_rows=include_rows), f"{stem} report.html"
         )
 with model:
-    st.markdown(
-        "**A saved model**  \nTo reopen this analysis, or to label new rows later. It holds no "
-        "rows."
+    st.markdown("**Your work**  \nTo go on another day. The project file contains your data.")
+    save_button(workspace, analysis)
+    download(
+        "Model only",
+        lambda: analysis.model.to_json(),
+        f"{stem} model.json",
+        type="tertiary",
+        help="The clusters without the table, to label new rows later. "
+        "A cluster of one row gives that row away.",
     )
-    download("Model", lambda: analysis.model.to_json(), f"{stem} model.json")
 
-show_notices(
-    workspace.remembered("formulas", lambda: [n for n in analysis.notices if n.topic == "formulas"])
-)
-st.dataframe(rows, hide_index=True, height=284)
+show_notices(formula_notices(source))
+st.dataframe(analysis.exhibits.first_rows(grouped), hide_index=True, height=284)
 st.caption(
     "The first rows; in the file, the new columns come last. **flagged** marks a row set aside "
     "for a wild "
@@ -96,9 +104,7 @@ with (sql := st.expander("SQL, to assign rows inside your database", key="sql", 
             dialect = st.selectbox("Database", [each.title for each in ALL], width=200)
             name = st.text_input("Table name", "my_table", width=260)
         try:
-            query = workspace.about(
-                analysis, ("sql", dialect, name), lambda: analysis.model.to_sql(name, dialect)
-            )
+            query = analysis.exhibits.sql(name, dialect)
         except InputError as error:
             st.error(plain(error))
         else:

@@ -2,72 +2,60 @@
 
 import streamlit as st
 
-from kmeans_core.base.wording import count, listing
-from kmeans_core.features.overview import not_chosen
-from kmeans_core.figures import features as figures
+from kmeans_core.base.wording import count, listing, some_of
+from kmeans_core.features.shares import what_scaling_does
 from kmeans_core.recipe import SCALINGS
-from pages.explore.parts import feature_settings, findings, row_settings
+from kmeans_core.shape.usable import waiting_choices
+from pages.explore.parts import column_table, feature_settings, findings, reshaping, row_settings
+from pages.shared.state.session import current_workspace
 from pages.shared.text import plain
-from pages.shared.widgets import choice, control, heading, lead, next_page, show_chart
-from pages.shared.workspace import current_workspace
-
-MOST_IN_A_LIST = 40
+from pages.shared.widgets import choice, heading, lead, next_page
 
 workspace = current_workspace()
-columns = workspace.columns()
-prepared = workspace.prepared() if workspace.recipe.columns != () else None
-chosen = tuple(prepared.recipe.columns or ()) if prepared else ()
+recipe = workspace.recipe
+prepared = workspace.prepared() if recipe.columns != () else None
 
 heading("Features", workspace)
-if chosen:
-    lead(f"Rows are compared by {count(len(chosen), 'feature')}: {listing(chosen, 5)}.")
+if prepared:
+    titles = [*map(prepared.title, prepared.encoder.features)]
+    features = count(len(titles), "feature")
+    lead(f"{prepared.extent} are compared by {features}: {some_of(titles, 110)}.")
 else:
-    lead("Choose at least one column to compare the rows by.")
+    lead("Tick at least one column to compare the rows by.")
+if waiting := waiting_choices(workspace.project.recipe, recipe):
+    st.caption(plain(f"Set aside until their columns are back: {listing(waiting)}."))
 
-left, right = st.columns(2, gap="large")
-with left:
-    if len(chosen) <= MOST_IN_A_LIST:
-        control(
-            st.multiselect,
-            "Features",
-            [*chosen],
-            lambda names: workspace.change(columns=names),
-            options=[*columns],
-            wrap=True,
-            help="The columns that k-means looks at. The rest come along in the export.",
-        )
-    else:
-        st.markdown("With this many features, pick them under **Each column** below.")
-    if reasons := not_chosen(columns, chosen):
-        st.caption(
-            plain(f"Not used: {listing([f'{name} ({why})' for name, why in reasons.items()], 5)}.")
-        )
+with st.container(horizontal=True, gap="large"):
     choice(
         "Scaling",
-        workspace.recipe.scaling,
+        recipe.scaling,
         SCALINGS,
         lambda scaling: workspace.change(scaling=scaling),
-        help=(
-            "Without scaling, the column with the biggest numbers decides everything. **Standard** "
-            "gives each the same spread; **min-max** the same range; **robust** the same middle "
-            "half."
-        ),
+        help="Without scaling, the column with the biggest numbers decides everything. "
+        "**Standard** gives each the same spread; **min-max** the same range; **robust** the same "
+        "middle half.",
     )
-    findings.show_findings(workspace, prepared)
+    choice(
+        "Compare by",
+        recipe.compare,
+        {"level": "Level", "pattern": "Pattern"},
+        lambda way: workspace.change(compare=way),
+        help="**Level** tells high from low. **Pattern** takes out each row's own level (its mean "
+        "for ratings, its total for amounts), and groups rows by what stands out for them.",
+    )
 if prepared:
-    with right:
-        show_chart(
-            workspace.remembered(
-                "shares", lambda: figures.distance_shares(workspace.prepared().shares)
-            )
-        )
+    st.caption(plain(what_scaling_does(prepared.shares)))
+column_table.show_columns(workspace, prepared)
+if prepared:
+    findings.show_findings(workspace, prepared)
 
 st.subheader("More settings", anchor=False)
 parts = {
-    "Each column: log, weight, code or amount": feature_settings.each_column,
-    "Blank cells and outliers": feature_settings.blanks_and_outliers,
     "Filter rows": row_settings.filters,
-    "One row per…": row_settings.one_row_per,
+    "One row per…, or spread a long table": reshaping.one_row_per_key,
+    "Add a column": reshaping.add_a_column,
+    "Put answers in order": feature_settings.order_answers,
+    "Blank cells and outliers": feature_settings.blanks_and_outliers,
     "Distance and seed": feature_settings.distance_and_seed,
 }
 with st.container(gap="xsmall"):

@@ -1,23 +1,23 @@
 """New rows: put another table's rows, or one typed row, into clusters that already exist."""
 
-from dataclasses import dataclass, field
+from datetime import date
+from functools import partial
 
 import streamlit as st
 
 from kmeans_core.base.errors import InputError
-from kmeans_core.base.wording import count, listing
-from kmeans_core.columns.values import day_of
+from kmeans_core.base.wording import some_of
+from kmeans_core.columns.feature import Field
 from kmeans_core.export.file_names import csv_name
-from kmeans_core.features.category import CategoryFeature
 from kmeans_core.figures import clusters as figures
-from kmeans_core.saved.assignment import Assignment
+from kmeans_core.project import Project
+from kmeans_core.saved.assignment import Assignment, columns_read
 from kmeans_core.saved.model import Model
-from kmeans_core.tables.table import ReadOptions
-from pages.shared.reading import ask_questions, reading_options
-from pages.shared.state import Memo, visitor_state
+from pages.shared.intake import show_reading, uploader
+from pages.shared.state.session import current_session
 from pages.shared.text import plain
-from pages.shared.uploads import TABLE_HELP, Upload, uploader
 from pages.shared.widgets import (
+    ask_for_file_again,
     download,
     heading,
     lead,
@@ -25,135 +25,104 @@ from pages.shared.widgets import (
     show_chart,
     show_notices,
 )
-from pages.shared.workspace import current_workspace
 
 MOST_FIELDS = 60
 
 
-@dataclass
-class NewRows:
-    saved: Model | None = None
-    saved_name: str = ""
-    upload: Upload | None = None
-    reading: ReadOptions = field(default_factory=ReadOptions)
-    problem: str = ""
-    results: Memo = field(default_factory=lambda: Memo(4))
-
-    def take_model(self, files: list[Upload]) -> None:
-        try:
-            self.saved, self.saved_name = Model.from_json(files[0].data), files[0].name
-        except InputError as error:
-            self.problem = f"{files[0].name}: {error}"
-
-    def take_table(self, files: list[Upload]) -> None:
-        self.upload, self.reading, self.results = files[0], ReadOptions(), Memo(4)
-
-    def reread(self, reading: ReadOptions) -> None:
-        self.reading = reading
-
-
-def offer_restore(model: Model, source: Upload | str, reading: ReadOptions) -> None:
-    st.success(
-        "This is the table that the model was made from, so the whole analysis can be restored."
+def offer_restore(model: Model, of: Project) -> None:
+    assert project.fitted
+    st.success("The model was made from this table, so the whole analysis can be restored.")
+    st.button(
+        "Restore the analysis",
+        type="primary",
+        on_click=session.restore,
+        args=(model, project.fitted.origin, of),
     )
-    if st.button("Restore the analysis", type="primary"):
-        workspace.restore(source, reading, model)
-        st.switch_page("pages/explore/clusters.py")
 
 
 def show_assignment(model: Model, result: Assignment) -> None:
-    name = result.rows.source.name
-    st.subheader(plain(f"{name}: {count(result.placed, 'row')} assigned"), anchor=False)
-    download(
-        "CSV with clusters", result.to_csv, csv_name(result.rows.source, "clusters"), type="primary"
+    source = result.rows.source
+    st.subheader(
+        plain(f"{source.name}: {result.rows.noun.counted(result.placed)} assigned"), anchor=False
     )
-    show_notices(result.notices)
-    show_chart(figures.shift(model.titles, model.shares, result.shares))
+    download("CSV with clusters", result.to_csv, csv_name(source, "clusters"), type="primary")
+    show_notices(notice for notice in result.notices if notice not in source.notices)
+    if result.placed:
+        show_chart(figures.shift(model.titles, model.shares, result.shares))
     st.dataframe(result.labelled.preview(50), hide_index=True, height=284)
 
 
-def assign_file(model: Model, upload: Upload) -> None:
+def assign_file(model: Model) -> None:
     table = None
     try:
-        table = upload.table(state.reading, model.options)
-        ask_questions(table, state.reading, state.reread)
-        needs = model.to_json(), table
-        result, same = state.results.get(
-            needs, lambda: (model.assign(table), model.was_made_from(table))
-        )
-        if state.saved and same:
-            offer_restore(model, upload, state.reading)
+        table = workspace.stages.table(project, model.options)
+        result = workspace.stages.assignment(table, model)
+        if saved and workspace.stages.is_original(table, model):
+            offer_restore(model, project)
         show_assignment(model, result)
     except InputError as error:
-        st.error(plain(f"{upload.name}: {error}"))
-    with st.expander("Not read correctly?"):
-        reading_options(table, state.reading, state.reread)
+        st.error(plain(f"{project.name}: {error}"))
+    show_reading(workspace, project, table)
+
+
+def typed_value(field: Field, key: str) -> object:
+    label = plain(field.column)
+    if field.options:
+        return st.selectbox(label, field.options, 0 if field.usual else None, key=key, width=200)
+    if isinstance(field.usual, date):
+        return st.date_input(label, field.usual, date.min, date.max, key=key, width=200)
+    if isinstance(field.usual, str):
+        return st.text_input(label, field.usual, key=key, width=200)
+    return st.number_input(label, value=field.usual, format="%.10g", key=key, width=200)
 
 
 def one_row(model: Model) -> None:
-    features = model.encoder.features
-    if len(features) > MOST_FIELDS:
+    fields = [field for feature in model.encoder.features for field in feature.fields()]
+    if len(fields) > MOST_FIELDS:
         st.info(
             f"A form takes up to {MOST_FIELDS} features. Upload a file with the one row instead."
         )
         return
     with st.form("one_row", border=False):
-        values: dict[str, object] = {}
         with st.container(horizontal=True):
-            for feature in features:
-                label, key = plain(feature.column), f"field_{model.table_digest}_{feature.column}"
-                if isinstance(feature, CategoryFeature):
-                    values[feature.column] = st.selectbox(label, feature.labels, key=key, width=200)
-                elif feature.is_date:
-                    first, last = day_of(-60_000), day_of(60_000)
-                    values[feature.column] = st.date_input(
-                        label, day_of(feature.fill), first, last, key=key, width=200
-                    )
-                else:
-                    values[feature.column] = st.number_input(
-                        label, value=feature.fill, format="%.10g", key=key, width=200
-                    )
+            values = {
+                f.column: typed_value(f, f"field_{model.table_digest}_{f.column}") for f in fields
+            }
         if st.form_submit_button("Find its cluster"):
             st.success(plain(model.describe_row(values)))
 
 
-workspace, state = current_workspace(), visitor_state(NewRows)
-heading("New rows", workspace)
-if state.saved:
-    model, origin = state.saved, f"the saved model {state.saved_name}"
+session = current_session()
+main, workspace = session.main, session.new_rows
+project, saved = workspace.project, workspace.stages.model(workspace.project)
+if saved and project.fitted:
+    st.title("New rows", anchor=False)
+    model, origin = saved, f"the saved model {project.fitted.origin}"
 else:
-    analysis = workspace.analysis()
-    model, origin = (
-        workspace.about(analysis, "model", lambda: analysis.model),
-        workspace.table().name,
-    )
-lead(
-    f"Put new rows into the {model.k} clusters of {origin}. They need "
-    f"{listing(model.recipe.columns or (), 30)}."
-)
+    heading("New rows", main)
+    model, origin = main.analysis().model, main.project.name
+if workspace.lost:
+    ask_for_file_again(workspace.lost)
+needs = some_of(columns_read(model.recipe), 140)
+lead(f"Put new rows into the {model.k} clusters of {origin}. They need {needs}.")
 
 left, right = st.columns(2)
 with left:
-    uploader("A table of new rows", "new_table", state.take_table, help=TABLE_HELP)
+    uploader("A table of new rows", "new_table", partial(session.take, workspace))
 with right:
     uploader(
         "A saved model, to use its clusters instead",
         "model",
-        state.take_model,
+        lambda files: session.use_for_new_rows(files[0]),
         help="The JSON file from the Export page.",
     )
-    if state.saved:
-        st.button("Use the present clusters again", on_click=setattr, args=(state, "saved", None))
-if state.problem:
-    st.error(plain(state.problem))
-    state.problem = ""
+    if saved:
+        st.button("Use the present clusters again", on_click=session.use_for_new_rows, args=(None,))
 
-if state.upload:
-    assign_file(model, state.upload)
-elif state.saved and state.results.get(
-    (model.to_json(), workspace.table(), "same"), lambda: model.was_made_from(workspace.table())
-):
-    offer_restore(model, workspace.source, workspace.choices.reading)
+if project.files:
+    assign_file(model)
+elif saved and workspace.stages.is_original(main.table(), model):
+    offer_restore(model, main.project)
 with st.expander("Or type one row"):
     one_row(model)
 next_page("learn/lessons", "Lessons")

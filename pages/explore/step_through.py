@@ -5,38 +5,44 @@ from dataclasses import replace
 import streamlit as st
 
 from kmeans_core.base.errors import InputError
-from kmeans_core.choices import Choices
+from kmeans_core.project import File, Project
 from kmeans_core.teach.run import Show
 from kmeans_core.teach.setup import MOST_CLUSTERS, Source
 from kmeans_core.teach.stage import Stage, as_file, stage_of, usual_k
 from pages.shared.player import settings
 from pages.shared.player.desk import Desk
-from pages.shared.state import visitor_state
+from pages.shared.state.session import current_session, current_workspace
+from pages.shared.state.visitor import visitor_state
 from pages.shared.text import plain
-from pages.shared.uploads import Upload
-from pages.shared.widgets import ask_for_file_again, control, next_page
-from pages.shared.workspace import current_workspace
+from pages.shared.widgets import ask_for_table_again, control, next_page
 
 workspace = current_workspace()
 desk = visitor_state(Desk)
 desk.follow_link()
-desk.follow_table(workspace.features_digest(), isinstance(workspace.source, Upload))
+desk.follow_table(workspace.features_digest(), bool(workspace.project.files))
 desk.sync_with_tab()
 setup, on_table = desk.setup, desk.setup.source == "table"
 
 
 def table_stage() -> Stage:
-    return workspace.remembered(
-        ("stage", setup.metric, setup.view),
+    return workspace.stages.features(workspace.project).player.get(
+        (setup.metric, setup.view, workspace.prepared()),
         lambda: stage_of(workspace.prepared(), workspace.study(), setup.view, setup.metric),
     )
 
 
 def keep(show: Show) -> None:
-    if not on_table:
-        workspace.open(Upload(*as_file(show.stage)), Choices(recipe=show.stage.prepared.recipe))
-    workspace.change(k=show.k, metric=show.stage.points.metric, centroids=show.final.centroids)
-    desk.kept = True
+    def keeping(project: Project) -> Project:
+        if not on_table:
+            project = Project(
+                files=(File(*as_file(show.stage)),), recipe=show.stage.prepared.recipe
+            )
+        return project.changed(
+            k=show.k, metric=show.stage.points.metric, centroids=show.final.centroids
+        )
+
+    workspace.propose(keeping)
+    current_session().page_to_open = "explore/clusters"
 
 
 def switch(source: Source) -> None:
@@ -62,6 +68,7 @@ def view_controls(stage: Stage) -> None:
             shown[0],
             lambda name: desk.look_at([name, shown[1]]),
             options=[n for n in names if n != shown[1]],
+            format_func=stage.prepared.label,
             width=200,
         )
         control(
@@ -70,16 +77,14 @@ def view_controls(stage: Stage) -> None:
             shown[1],
             lambda name: desk.look_at([shown[0], name]),
             options=[n for n in names if n != shown[0]],
+            format_func=stage.prepared.label,
             width=200,
         )
 
 
-if desk.take_kept() and not workspace.refusal:
-    st.switch_page("pages/explore/clusters.py")
-
 st.title("Step through", anchor=False)
-if on_table and workspace.lost_file:
-    ask_for_file_again(workspace.lost_file, on_data_page=True)
+if on_table and workspace.lost:
+    ask_for_table_again(workspace.lost, "Step through")
 table = workspace.table()
 sources = {
     "table": table.title,
@@ -110,7 +115,12 @@ with st.container():
 
 try:
     k = min(
-        setup.k or (workspace.recipe.k or workspace.sweep().best_k if on_table else usual_k(setup)),
+        setup.k
+        or (
+            workspace.stages.known_k(workspace.project) or workspace.study().sweep.best_k
+            if on_table
+            else usual_k(setup)
+        ),
         MOST_CLUSTERS,
     )
     with bar:
@@ -123,7 +133,10 @@ try:
     # Keeping other points would replace the table, so that is offered only in place of a sample.
     can_keep = k > 1 and (on_table or table.is_sample)
     show = desk.play(
-        stage, k, keep if can_keep else None, workspace.large_memo() if on_table else None
+        stage,
+        k,
+        keep if can_keep else None,
+        workspace.stages.features(workspace.project).movie if on_table else None,
     )
 except InputError as error:
     st.error(plain(error))

@@ -13,7 +13,7 @@ from kmeans_core.teach import charts as figures
 from kmeans_core.teach import lessons
 from pages.shared.player import settings
 from pages.shared.player.desk import Desk
-from pages.shared.state import visitor_state
+from pages.shared.state.visitor import visitor_state
 from pages.shared.widgets import choice, control, show_chart
 
 _Option = TypeVar("_Option", bound=str)

@@ -4,13 +4,13 @@ import streamlit as st
 
 from pages.learn.experiments import LESSONS
 from pages.shared.player.settings import share_link
+from pages.shared.state.session import current_session
 from pages.shared.text import plain
 from pages.shared.to_top import to_top_on_change
 from pages.shared.widgets import control, lead, next_page
-from pages.shared.workspace import current_workspace
 
 numbers = [str(number) for number in range(1, len(LESSONS) + 1)]
-tab = current_workspace().tab
+tab = current_session().tab
 asked = st.query_params.get("lesson") or tab.read("lesson", "")
 number = asked if asked in numbers else "1"
 if asked:

@@ -1,16 +1,21 @@
-"""A card for each cluster, with a name that can be edited."""
+"""A card for each cluster, with a name and a note that can be edited."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from kmeans_core.analysis import Analysis
 from kmeans_core.base import palette
-from kmeans_core.base.wording import percent
-from kmeans_core.explain.story import Card, Story
+from kmeans_core.base.wording import quoted
+from kmeans_core.explain.following import waiting_names
+from kmeans_core.explain.summary import Card
+from kmeans_core.export.file_names import file_stem
+from kmeans_core.project_file import SUFFIX, save_project
+from pages.shared.state.workspace import Workspace
 from pages.shared.text import plain
-from pages.shared.widgets import control, page_of
+from pages.shared.widgets import control, download, page_of
 
 _STABILITY = (
     "How well this cluster comes back when the rows are resampled and clustered again (mean "
@@ -19,10 +24,17 @@ _STABILITY = (
 
 
 def show_cards(
-    story: Story, cards: Sequence[Card], rename: Callable[[int, str], None], rows: str = "rows"
+    workspace: Workspace, result: Analysis, more: Callable[[int], str] | None = None
 ) -> Callable[[], None]:
     """Returns a function that adds the stability. Call it last, so that the page need not wait."""
-    shown = page_of(cards, 12, "cards")
+    if names := waiting_names(result, workspace.project.namings):
+        st.info(
+            plain(
+                f"{quoted(names)} named {'a cluster' if len(names) == 1 else 'clusters'} that this "
+                "result does not have. A name comes back whenever its cluster does."
+            )
+        )
+    shown = page_of(result.exhibits.cards(), 12, "cards")
     grid = st.grid(2 if len(shown) in (2, 4) else 3, min_column_width=250, border=True)
     waiting: dict[int, DeltaGenerator] = {}
     for card in shown:
@@ -30,22 +42,40 @@ def show_cards(
         with grid.container(gap="xxsmall", height="stretch"):
             mark = f':color[{palette.glyph(cluster)}]{{foreground="{palette.color(cluster)}"}}'
             st.subheader(f"{mark} {card.number}\\. {plain(card.name)}", anchor=False)
-            st.markdown(f"**{card.size:,} {rows} ({percent(card.share)})**")
-            st.markdown(plain(card.sentence))
+            st.markdown(f"**{plain(card.extent)}**")
+            st.markdown(plain(f"{card.sentence} {card.total} {more(cluster) if more else ''}"))
+            if card.note:
+                st.markdown(f"*{plain(card.note)}*")
             with st.container(horizontal=True, vertical_alignment="center"):
                 waiting[cluster] = st.empty()
-                with st.popover("Rename", type="tertiary", key=f"rename_{card.number}"):
-                    control(
-                        st.text_input,
-                        f"Name of cluster {card.number}",
-                        card.name,
-                        partial(rename, card.number),
-                        key=f"name_{card.number}_{story.clustering.fingerprint}",
-                    )
-                    st.caption("Names last until this tab is closed. Downloads keep them.")
+                _rename(workspace, card)
 
     def add_stability() -> None:
         for cluster, place in waiting.items():
-            place.caption(story.stability_of(cluster), help=_STABILITY)
+            place.caption(result.exhibits.stability()[cluster], help=_STABILITY)
 
     return add_stability
+
+
+def _rename(workspace: Workspace, card: Card) -> None:
+    rename = partial(workspace.rename, card.number)
+    with st.popover("Rename", type="tertiary", key=f"rename_{card.number}"):
+        control(st.text_input, f"Name of cluster {card.number}", card.name, rename)
+        control(
+            st.text_area,
+            f"Note on cluster {card.number}",
+            card.note,
+            lambda note: rename(note=note),
+            max_chars=2_000,
+        )
+        st.caption("Names last until this tab is closed. To keep them, save the project.")
+
+
+def save_button(workspace: Workspace, result: Analysis) -> None:
+    download(
+        "Save project, with your data",
+        partial(save_project, workspace.project, result),
+        file_stem(result.prepared.rows.source.name) + SUFFIX,
+        help="One file with your data, choices, clusters and names. "
+        "Drop it on the Data page to go on.",
+    )

@@ -1,18 +1,18 @@
 """The verdict on k, the control to take another, and the two main charts."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 
 import streamlit as st
 
+from kmeans_core.analysis import Analysis
 from kmeans_core.base.limits import MAX_K
 from kmeans_core.choose.sweep import Sweep
-from kmeans_core.figures import choosing
 from kmeans_core.figures.chart import Chart
+from pages.shared.state.workspace import Workspace
+from pages.shared.text import plain
 from pages.shared.widgets import choice, control, lead, show_chart
 
-Remember = Callable[[Hashable, Callable[[], Chart]], Chart]
-
-_MOST_BUTTONS = 9
+_ALL_UP_TO = 10
 _TONES = {"groups": st.success, "segments": st.info, "none": st.warning}
 
 
@@ -30,9 +30,7 @@ def k_picker(
     def pick(value: int) -> None:
         choose(None if value == sweep.best_k else value)
 
-    offered = {*sweep.silhouettes}
-    if len(offered) > _MOST_BUTTONS:
-        offered &= {3, 5, 10, 20, k - 1, k + 1}
+    offered = {each for each in sweep.silhouettes if each <= _ALL_UP_TO or abs(each - k) == 1}
     ks = sorted({*offered, k, sweep.best_k, sweep.verdict.runner_up or k})
     names = {each: f"{each} (suggested)" if each == sweep.best_k else str(each) for each in ks}
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -41,9 +39,21 @@ def k_picker(
             control(st.number_input, "Any k", k, pick, min_value=2, max_value=MAX_K)
 
 
-def show_curves(sweep: Sweep, k: int, remember: Remember) -> None:
+def show_curves(elbow: Chart, silhouette: Chart) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        show_chart(remember(("elbow", k), lambda: choosing.elbow(sweep, k)))
+        show_chart(elbow)
     with right:
-        show_chart(remember(("silhouette", k), lambda: choosing.silhouette_by_k(sweep, k)))
+        show_chart(silhouette)
+
+
+def show_cautions(workspace: Workspace, result: Analysis, *, only_level: bool = False) -> None:
+    for caution in result.cautions:
+        if caution.topic == "level":
+            with st.container(border=True, gap="xsmall"):
+                st.markdown(plain(caution.text))
+                st.button(
+                    "Compare by pattern", on_click=workspace.change, kwargs={"compare": "pattern"}
+                )
+        elif not only_level:
+            st.warning(plain(caution.text))

@@ -1,6 +1,7 @@
 """What surrounds every page: the sidebar, the progress bar, and the handling of errors."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 
@@ -9,13 +10,15 @@ from streamlit.delta_generator import DeltaGenerator
 
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.progress import Progress, watched_by
-from kmeans_core.base.wording import count, listing
+from kmeans_core.base.wording import count, cut_at_a_word, some_of
 from kmeans_core.recipe import SCALINGS
 from pages.shared.server import warm_up
 from pages.shared.server.log import keep_data_out_of_log
 from pages.shared.server.streamlit_changes import before_page, forget_old_widgets
+from pages.shared.state.session import Session, current_session
+from pages.shared.state.workspace import Workspace
 from pages.shared.text import plain
-from pages.shared.workspace import Workspace, current_workspace
+from pages.shared.widgets import PageEnds
 
 _FIRST_LINK = Path(__file__).with_name("first_link.js").read_text(encoding="utf-8")
 _STYLE = Path(__file__).with_suffix(".css")
@@ -24,38 +27,72 @@ _STYLE = Path(__file__).with_suffix(".css")
 def run_page(page: st.Page) -> None:
     keep_data_out_of_log()
     before_page()
-    workspace = current_workspace()
+    session = current_session()
     st.html(_STYLE)
     bar, alert = st.container(key="progress").empty(), st.empty()
+    steps = st.sidebar.container(key="history", gap=None)
     summary = st.sidebar.container(key="summary").empty()
     scripts = st.sidebar.container(gap=None)
 
-    def keep_in_tab(key: str) -> None:
-        workspace.sync_with_tab()
-        with scripts:
-            workspace.tab.exchange(key)
-
     try:
         with watched_by(_progress_in(bar)):
-            workspace.settle()
-            keep_in_tab("before_page")  # A refresh may come in the middle of long work.
-            if workspace.refusal:
-                alert.error(plain(f"{workspace.refusal} Nothing was changed."))
-            _summarize(workspace, summary)
+            session.settle()
+            _go_where_a_project_belongs(session)
+            with scripts:  # A refresh may come in the middle of long work.
+                session.tab.exchange("before_page")
+            _undo_and_redo(session, steps)
+            _show_messages(session, alert.container())
+            _summarize(session.main, summary)
             page.run()
-            _summarize(workspace, summary)
+            _summarize(session.main, summary)
+    except PageEnds:
+        pass
     except InputError as error:
         st.error(plain(error))
         st.page_link("pages/explore/features.py", label="Go to Features", icon=":material/tune:")
     except Exception as error:
         _apologize(error)
-    keep_in_tab("after_page")
     with scripts:
+        session.tab.exchange("after_page")
         st.components.v2.component("first_link", js=_FIRST_LINK)()
-    workspace.refusal = ""
+    for workspace in session.workspaces.values():
+        workspace.news = ""
+        if workspace.refusal and not workspace.refusal.draft:
+            workspace.dismiss()
     bar.empty()
     forget_old_widgets()
     warm_up.start_in_background()
+
+
+def _go_where_a_project_belongs(session: Session) -> None:
+    page, session.page_to_open = session.page_to_open, ""
+    refused = [each for each in (session.main, session.texts) if each.refusal]
+    for workspace in refused if page else ():  # No reading option can mend a project.
+        assert workspace.refusal
+        workspace.refusal = replace(workspace.refusal, draft=None)
+    if page and not refused:
+        st.switch_page(f"pages/{page}.py")
+
+
+def _undo_and_redo(session: Session, place: DeltaGenerator) -> None:
+    history = session.history
+    for word, steps, act in (
+        ("Undo", history.past, session.undo),
+        ("Redo", history.future, session.redo),
+    ):
+        if steps:
+            label = plain(f"{word} {cut_at_a_word(steps[-1].label, 60)}")
+            icon = f":material/{word.lower()}:"
+            place.button(label, word.lower(), on_click=act, icon=icon, type="tertiary", wrap=True)
+
+
+def _show_messages(session: Session, place: DeltaGenerator) -> None:
+    for workspace in session.workspaces.values():
+        refusal = workspace.refusal
+        if refusal and not (refusal.draft or refusal.near):
+            place.error(plain(f"{refusal.reason} Nothing was changed."))
+        if workspace.news:
+            place.success(plain(workspace.news))
 
 
 def _progress_in(bar: DeltaGenerator) -> Progress:
@@ -72,23 +109,22 @@ def _progress_in(bar: DeltaGenerator) -> Progress:
 
 
 def _summarize(workspace: Workspace, place: DeltaGenerator) -> None:
-    table, recipe = workspace.table(), workspace.recipe
+    project, recipe = workspace.project, workspace.project.recipe
     try:
         prepared = workspace.prepared()
-        features, k = prepared.recipe.columns or (), workspace.known_k()
+        features = [*map(prepared.title, prepared.encoder.features)]
+        rows, k = prepared.extent, workspace.stages.known_k(project)
+        if grouping := prepared.recipe.grouping:
+            rows += f", one per {grouping.key}"
     except InputError:
-        features, k = (), recipe.k
-    rows = count(len(table), "row")
-    if recipe.grouping:
-        rows += f", grouped by {recipe.grouping.key}"
-    if recipe.filters:
-        rows += ", filtered"
+        features, k, rows = [], recipe.k, count(len(workspace.table()), "row")
     lines = [
         ":gray[Your table]",
-        f"**{plain(table.title)}**",
+        f"**{plain(project.name if project.files else f'{project.name} (sample)')}**",
         plain(rows),
-        f"Features: {plain(listing(features, 3) or 'none')}",
-        f"Scaling: {SCALINGS[recipe.scaling].lower()}",
+        f"Features: {plain(some_of(features, 60) or 'none')}",
+        f"Scaling: {SCALINGS[recipe.scaling].lower()}"
+        + ", by pattern" * (recipe.compare == "pattern"),
         f"k: {k} (suggested)" if k and not recipe.k else f"k: {k or 'automatic'}",
     ]
     place.markdown("  \n".join(lines))

@@ -8,16 +8,23 @@ import streamlit as st
 
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.wording import count, told_apart
+from kmeans_core.tables.table import PASTED_CELLS
+from kmeans_core.uses.texts import PASTED_LINES
+from pages.shared.state.workspace import Opened, Workspace
 from pages.shared.text import plain
-from pages.shared.workspace import Workspace
 
 if TYPE_CHECKING:
     from kmeans_core.figures.chart import Chart
 
 _Value = TypeVar("_Value")
+_Items = TypeVar("_Items", bound=Any)  # a list or an array
 
 # No button that sends a chart to Plotly's cloud, and no logo that links out.
 _TOOLBAR = {"modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetViews"]], "displaylogo": False}
+
+
+class PageEnds(Exception):
+    """A page has no more to show. Unlike `st.stop`, this lets the frame around it finish."""
 
 
 def control(
@@ -55,27 +62,75 @@ def pick_one(label: str, names: Mapping[_Value, str], **options: Any) -> _Value 
     return picked
 
 
+def edited_table(
+    frame: Any,
+    name: str,
+    change: Callable[[dict[Any, dict[str, Any]]], None],
+    *,
+    editable: Sequence[str],
+    **options: Any,
+) -> None:
+    """Like `control`, for a table. `change` gets the new cells, by the frame's index and column."""
+
+    def differing(key: str) -> dict[Any, dict[str, Any]]:
+        edits = st.session_state.get(key, {}).get("edited_rows", {})
+        rows = {int(place): cells for place, cells in edits.items()}
+        new = {
+            frame.index[place]: {
+                c: v for c, v in cells.items() if c in frame and v != frame[c].iloc[place]
+            }
+            for place, cells in rows.items()
+            if place < len(frame)
+        }
+        return {row: cells for row, cells in new.items() if cells}
+
+    # The editor stays, and so keeps its scroll, unless it holds an edit that is no longer true.
+    turn = st.session_state.setdefault(f"{name}_turn", 0)
+    if differing(f"{name}_{turn}"):
+        turn = st.session_state[f"{name}_turn"] = turn + 1
+    key, fixed = f"{name}_{turn}", [column for column in frame.columns if column not in editable]
+    st.data_editor(
+        frame,
+        key=key,
+        on_change=lambda: change(differing(key)),
+        disabled=[*fixed, "_index"],
+        placeholder="",
+        **options,
+    )
+
+
+def show_refusal_near(workspace: Workspace, control_name: str) -> None:
+    if workspace.refusal and workspace.refusal.near == control_name:
+        st.error(plain(f"{workspace.refusal.reason} Nothing was changed."))
+
+
 def heading(title: str, workspace: Workspace) -> None:
     """A page's title, and a word if the table is only a sample."""
     st.title(title, anchor=False)
-    if not workspace.table().is_sample:
-        return
-    if workspace.lost_file:
-        ask_for_file_again(workspace.lost_file, on_data_page=title != "Data")
-    elif title != "Data":
+    if workspace.lost:
+        ask_for_table_again(workspace.lost, title)
+    elif title != "Data" and not workspace.project.files:
         st.caption(
-            f"This is the {workspace.table().name} sample. Upload your own table on the Data page."
+            f"This is the {workspace.project.name} sample. Upload your own table on the Data page."
         )
 
 
-def ask_for_file_again(name: str, on_data_page: bool = False) -> None:
-    where = "on the Data page" if on_data_page else "here"
+def ask_for_table_again(lost: Opened, title: str) -> None:
+    """`title` is the present page's."""
+    home, path = ("Customers", "uses/customers") if lost.is_log else ("Data", "explore/data")
+    ask_for_file_again(lost, "here" if title == home else f"on the {home} page")
+    if title != home:
+        st.page_link(f"pages/{path}.py", label=f"**Go to {home}**", icon=":material/upload:")
+
+
+def ask_for_file_again(lost: Opened, where: str = "here") -> None:
+    step = f"Upload **{plain(lost.file)}**"
+    if lost.file in (PASTED_CELLS, PASTED_LINES):
+        step = f"Paste the same {lost.file.split()[-1]}"
     st.warning(
-        f"The page was reloaded, so this is the sample again. Upload **{plain(name)}** once more "
-        f"{where}, and your choices come back."
+        f"The page was reloaded or the app restarted, so your data is gone from its memory. {step} "
+        f"once more {where}, and your choices come back."
     )
-    if on_data_page:
-        st.page_link("pages/explore/data.py", label="**Upload it again**", icon=":material/upload:")
 
 
 def lead(text: str, key: str = "lead") -> None:
@@ -118,7 +173,7 @@ def show_open_tab(parts: Mapping[str, Callable[..., None]], key: str, *arguments
                 show(*arguments)
 
 
-def page_of(items: Sequence[_Value], size: int, key: str) -> Sequence[_Value]:
+def page_of(items: _Items, size: int, key: str) -> _Items:
     """Some of a long list, with a control to turn to the rest."""
     if len(items) <= size:
         return items
@@ -126,7 +181,8 @@ def page_of(items: Sequence[_Value], size: int, key: str) -> Sequence[_Value]:
         page = st.pagination(-(-len(items) // size), key=f"{key}_{len(items)}")
         first, last = (page - 1) * size + 1, min(page * size, len(items))
         st.caption(f"Showing {first:,} to {last:,} of {len(items):,}")
-    return items[(page - 1) * size : page * size]
+    shown: _Items = items[(page - 1) * size : page * size]
+    return shown
 
 
 def next_page(path: str, label: str) -> None:

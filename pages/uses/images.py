@@ -1,20 +1,23 @@
 """Images: a picture redrawn in k colors."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from kmeans_core.base.wording import count, numbered, percent
 from kmeans_core.export.file_names import file_stem
+from kmeans_core.figures import choosing
 from kmeans_core.figures import colors as figures
+from kmeans_core.project import Project
 from kmeans_core.uses.images import Pixels, Segments
-from kmeans_core.uses.pictures import SAMPLE_CREDIT, Picture, open_picture, peek, sample_picture
-from pages.shared.attempt import Attempt, Request
+from kmeans_core.uses.pictures import SAMPLE_CREDIT
 from pages.shared.choosing import show_curves, show_verdict
-from pages.shared.server import budget
-from pages.shared.state import Memo, visitor_state
-from pages.shared.uploads import uploader
+from pages.shared.intake import uploader
+from pages.shared.state.session import SAMPLE_PICTURE, current_session
 from pages.shared.widgets import (
+    ask_for_file_again,
     control,
     download,
     lead,
@@ -26,31 +29,8 @@ from pages.shared.widgets import (
 MOST_COLORS = 64
 
 
-@dataclass(frozen=True)
-class Settings:
-    k: int = 6
-    position: float = 0.0
-
-
-class ImagesState(Attempt[Settings]):
-    def __init__(self) -> None:
-        super().__init__("images", Settings())
-        self._picture, self._pixels = Memo(), Memo()
-
-    def preview(self, request: Request[Settings]) -> tuple[Pixels, Segments]:
-        """All the pixels, and the small picture painted with the colors that they give."""
-        data = request.files[0].data if request.files else sample_picture()
-        position = request.settings.position
-
-        def decode() -> tuple[budget.Claim, Picture]:
-            return budget.Claim(budget.needed_for_pixels(*peek(data).size)), open_picture(data)
-
-        _, picture = self._picture.get(request.files, decode)
-        pixels, self.results = self._pixels.get(
-            (picture, position), lambda: (Pixels(picture, position), Memo(24))
-        )
-        k = pixels.points.distinct(request.settings.k)
-        return pixels, self.results.get(k, lambda: pixels.small.painted(pixels.fit(k)))
+def choose(**changes: Any) -> None:
+    workspace.update(picture=replace(settings, **changes))
 
 
 def one_segment(pixels: Pixels, preview: Segments) -> None:
@@ -66,7 +46,7 @@ def one_segment(pixels: Pixels, preview: Segments) -> None:
 
 def step_by_step(pixels: Pixels, preview: Segments) -> None:
     k = len(preview.palette)
-    steps = state.results.get(
+    steps = results.get(
         ("steps", k), lambda: [s for s in pixels.steps(k).steps if s.phase != "assign"]
     )
     move = st.slider("Moves of the centroids", 0, len(steps) - 1, width=420)
@@ -89,9 +69,7 @@ def palette(pixels: Pixels, preview: Segments) -> None:
     show_chart(
         figures.palette(
             preview.hex_codes,
-            state.results.get(
-                ("shares", len(preview.palette)), lambda: pixels.shares(preview.centroids)
-            ),
+            results.get(("shares", len(preview.palette)), lambda: pixels.shares(preview.centroids)),
         )
     )
 
@@ -105,15 +83,20 @@ def which_k(pixels: Pixels, preview: Segments) -> None:
         "needs more."
     )
     show_verdict(pixels.sweep)
-    show_curves(pixels.sweep, len(preview.palette), lambda _, draw: draw())
+    k = len(preview.palette)
+    show_curves(choosing.elbow(pixels.sweep, k), choosing.silhouette_by_k(pixels.sweep, k))
 
 
-state = visitor_state(ImagesState)
+session = current_session()
+workspace = session.picture
 st.title("Images", anchor=False)
-uploader("Upload a PNG, JPEG or WebP picture", "picture", state.take)
-pixels, preview = state.result(state.preview)
-settings, k = state.working.settings, len(preview.palette)
-file = next(iter(state.working.files), None)
+if workspace.lost:
+    ask_for_file_again(workspace.lost)
+uploader("Upload a picture", "picture", partial(session.take, workspace), help="PNG, JPEG or WebP.")
+project = workspace.project
+(pixels, results), preview = workspace.stages.pixels(project), workspace.stages.segments(project)
+settings, k = project.picture, len(preview.palette)
+file = next(iter(project.files), None)
 stem = file_stem(file.name) if file else "sample"
 
 lead(
@@ -124,8 +107,8 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
     control(
         st.slider,
         "Colors (k)",
-        settings.k,
-        lambda k: state.change(k=k),
+        settings.colors,
+        lambda k: choose(colors=k),
         min_value=2,
         max_value=MOST_COLORS,
         width=300,
@@ -134,7 +117,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         st.slider,
         "Weight of position",
         settings.position,
-        lambda weight: state.change(position=weight),
+        lambda weight: choose(position=weight),
         min_value=0.0,
         max_value=3.0,
         step=0.25,
@@ -142,7 +125,11 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         help="At 0, only color counts. Raise it to keep nearby pixels together, in regions.",
     )
     if file:
-        st.button("Back to the sample", on_click=state.take, args=([],))
+        st.button(
+            "Back to the sample",
+            on_click=session.open,
+            args=(workspace, Project("picture", SAMPLE_PICTURE)),
+        )
 left, right = st.columns(2)
 left.image(
     pixels.small.picture.image,

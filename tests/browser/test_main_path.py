@@ -30,7 +30,7 @@ def test_upload_a_table_and_leave_with_clusters(open_tab, tmp_path):
     assert rows["cluster"].tolist() == [1] * 60 + [2] * 50 + [3] * 40
     assert rows["cluster_name"][0] == "Starters"
     assert len(pd.read_excel(io.BytesIO(tab.download("Excel")), engine="openpyxl")) == 150
-    model, report = tab.download("Model"), tab.download("Report")
+    model, report = tab.download("Model only"), tab.download("Report")
     expect(tab.main).to_contain_text("The 150 rows of people.csv")
 
     later = open_tab("new_rows")
@@ -50,11 +50,13 @@ def test_odd_column_names_are_shown_as_typed(open_tab):
     tab, names = open_tab(), [*ODD_NAMES[:4], ":smile: www.a.org ->"]
     tab.upload(("odd.csv", csv(odd_table().set_axis(names, axis=1))))
     tab.go("Features")
-    expect(tab.page.locator(".ytick text")).to_have_count(5)
     sentence = tab.page.locator(".st-key-lead")
     assert all(name in sentence.inner_text().replace("\u2060", "") for name in names)
-    assert sorted(tab.page.locator(".ytick text").all_text_contents()) == sorted(names)
     expect(sentence.locator("a, b, em, .katex")).to_have_count(0)
+    tab.go("Clusters")
+    ticks = tab.page.locator(".stPlotlyChart").last.locator(".ytick text")
+    expect(ticks).to_have_count(5)
+    assert sorted(ticks.all_text_contents()) == sorted(names)
 
 
 def test_customers(open_tab):

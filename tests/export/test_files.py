@@ -55,7 +55,7 @@ def test_the_csv_is_the_input_as_typed_and_formulas_stay_text(typed):
 def test_our_numbers_use_the_files_decimal_mark():
     result = analyze(read_table(csv(people(), sep=";", decimal=",")))
     again = pd.read_csv(io.BytesIO(result.to_csv()), sep=";", decimal=",")
-    assert again["silhouette"].mean() == pytest.approx(result.clustering.silhouettes.mean)
+    assert again["silhouette"].mean() == pytest.approx(result.silhouettes.mean)
 
 
 def test_a_large_csv_is_written_whole_and_in_order():
@@ -76,7 +76,7 @@ def test_the_workbook_has_values_as_values_and_text_as_text(typed):
     assert rows[5][4] == "<r>x</r>"
     assert not any(cell.data_type == "f" for sheet in book for row in sheet.rows for cell in row)
     assert list(book["Profiles"].values)[1][2:] == pytest.approx(
-        [*typed.means["share"], typed.clustering.prepared.table.frame["share"].mean()], 1e-3
+        [*typed.means["share"], typed.prepared.table.frame["share"].mean()], 1e-3
     )
 
 
@@ -135,10 +135,10 @@ def test_sums_per_customer_have_the_files_decimal_mark_and_no_noise():
     assert [row[1] for row in rows[1:]] == ["0,3", "1148,78", "0", "5"]
 
 
-def test_past_excels_limit_it_offers_csv(typed, monkeypatch):
+def test_past_excels_limit_it_offers_csv(monkeypatch):
     monkeypatch.setattr(excel, "_MOST_ROWS", 3)
     with pytest.raises(InputError, match="Download the CSV instead"):
-        typed.to_excel()
+        analyze(people(), Recipe(k=2)).to_excel()
 
 
 def body_of(report):
@@ -186,6 +186,6 @@ def test_the_report_gives_away_no_cluster_of_one_and_no_rare_name():
     frame = people(sizes=(6, 5, 1))
     result = analyze(frame, Recipe(["age", "income", "id"], k=3, outliers="keep"))
     body = body_of(result.to_html())
-    assert result.clustering.sizes[-1] == 1
+    assert result.sizes[-1] == 1
     assert f"{frame['income'][11]:,.0f}" not in body
     assert "P00" not in body

@@ -15,8 +15,9 @@ from kmeans_core import (
     read_table,
     sample_table,
 )
-from kmeans_core.columns.survey import repeating_id, survey
+from kmeans_core.columns.survey import survey
 from kmeans_core.features.prepared import prepare
+from kmeans_core.shape.proposals import repeating_key
 from kmeans_core.tables.read import as_table
 
 RNG = np.random.default_rng(0)
@@ -115,7 +116,7 @@ def test_wild_values_shape_nothing_but_get_their_nearest_cluster(typos):
     clean = analyze(frame.drop(index=[*typos]))
     assert result.k == 3
     assert adjusted_rand_score(np.delete(GROUP, [*typos]), result.labels.drop([*typos])) == 1
-    assert np.flatnonzero(result.clustering.prepared.encoded.flagged).tolist() == [*typos]
+    assert np.flatnonzero(result.prepared.encoded.flagged).tolist() == [*typos]
     assert result.labels.notna().all()
     assert result.means.to_numpy() == pytest.approx(clean.means.to_numpy())
     assert not result.recipe.log["age"]
@@ -124,7 +125,7 @@ def test_wild_values_shape_nothing_but_get_their_nearest_cluster(typos):
 def test_a_real_small_group_stays_in():
     X = np.vstack([RNG.normal(size=(990, 2)), RNG.normal(40, 1, (10, 2))])
     result = analyze(pd.DataFrame(X, columns=["a", "b"]))
-    assert not result.clustering.prepared.encoded.flagged.any()
+    assert not result.prepared.encoded.flagged.any()
     assert result.labels.value_counts().min() == 10
 
 
@@ -225,14 +226,14 @@ def test_one_row_per_key_equals_a_pandas_group_by_and_goes_back_on_the_lines():
         }
     )
     lines.loc[5, "customer id"] = lines.loc[6, "sales"] = None
-    assert repeating_id(survey(as_table(lines))) == "customer id"
+    assert repeating_key(as_table(lines)) == "customer id"
     ways = {"sum": "sales", "mean": "sales", "count": "shop", "latest": "shop", "rows": "day"}
     grouping = Grouping(
         "customer id", tuple(Summary(how, c, how) for how, c in ways.items()), "day"
     )
     result = analyze(lines, Recipe(["sum", "mean"], k=3, grouping=grouping))
 
-    ours = result.clustering.prepared.table.frame.set_index("customer id").sort_index()
+    ours = result.prepared.table.frame.set_index("customer id").sort_index()
     theirs = (
         lines.sort_values("day")
         .groupby("customer id")
@@ -251,5 +252,5 @@ def test_one_row_per_key_equals_a_pandas_group_by_and_goes_back_on_the_lines():
     assert result.model.predict(lines).equals(result.labels)
 
 
-def test_a_yes_or_no_column_called_member_is_a_category_and_no_id():
-    assert survey(sample_table("Customers"))["member"].role == "category"
+def test_a_yes_or_no_column_called_member_is_no_id():
+    assert survey(sample_table("Customers"))["member"].kind == "yes_no"

@@ -1,12 +1,12 @@
 """What the charts need from inside a result. No other file in this folder reaches in."""
 
-from kmeans_core.explain.compare import flows
+from kmeans_core.explain.compare import compare, side_of
 from kmeans_core.explain.rows import why
 from kmeans_core.explain.view import make_view
 
 
 def _prepared(result):
-    return result.clustering.prepared
+    return result.prepared
 
 
 def view_of(result, columns=None, axes=2):
@@ -14,11 +14,11 @@ def view_of(result, columns=None, axes=2):
 
 
 def why_of(result, row):
-    return why(result.clustering, row)
+    return why(result, row)
 
 
 def silhouettes_of(result):
-    return result.clustering.silhouettes
+    return result.silhouettes
 
 
 def shares_of(result):
@@ -32,5 +32,4 @@ def feature_of(result, column):
 
 def comparison_of(before, after):
     """The arguments of `changes`."""
-    old, new = before.pinned(), after.pinned()
-    return old, new, flows(old, new)
+    return (compare(side_of(before), after),)

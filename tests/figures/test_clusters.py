@@ -78,8 +78,8 @@ def test_the_title_names_the_cluster_that_brings_most_beyond_its_size(result, ro
     of_total = rows.groupby("cluster_name")["income"].sum() / rows["income"].sum()
     name = (of_total - of_rows).idxmax()
     assert name != of_total.idxmax()
-    assert clusters.share_of_total(result, "income", "people", "pay").title == (
-        f"“{name}”: {of_rows[name]:.0%} of people, {of_total[name]:.0%} of pay"
+    assert clusters.share_of_total(result, "income").title == (
+        f"“{name}”: {of_rows[name]:.0%} of rows, {of_total[name]:.0%} of income"
     )
 
 
@@ -277,5 +277,7 @@ def test_a_band_holds_the_rows_that_went_from_one_cluster_to_another(table, resu
     counts = pd.crosstab(rows["cluster"], after["cluster"]).reindex([1, 2, 3], fill_value=0)
     first, second = counts.to_numpy().T
     stay = max(first[a] + second[b] for a in range(3) for b in range(3) if a != b)
-    assert chart.title == f"{stay / len(rows):.0%} of rows stay together; {len(rows) - stay} move"
+    assert (
+        chart.title == f"{stay / len(rows):.0%} stay together; {len(rows) - stay} of 150 rows move"
+    )
     assert re.match("Left, pinned: 3 clusters.*Right, now: 2 clusters", chart.note)

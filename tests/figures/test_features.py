@@ -2,12 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from figures.internals import feature_of, shares_of
-from figures.reading import as_number, bars, exported, in_units, percents
+from figures.reading import as_number, exported, in_units
 from made_up import groups
 from numpy.testing import assert_allclose
 
 from kmeans_core import Recipe, analyze
 from kmeans_core.base.palette import ACCENT
+from kmeans_core.features.shares import what_scaling_does
 from kmeans_core.figures import features
 
 SPREADS = {"a": 2, "b": 4, "c": 3}
@@ -19,48 +20,31 @@ def frame():
     return pd.DataFrame(X.round(3), columns=[*SPREADS])
 
 
-def shares_chart(frame, **choices):
-    """The chart, and each column's share of the variance in the file."""
+def shares_of_distance(frame, **choices):
+    """Ours, and each column's share of the variance in the file."""
     result = analyze(frame, Recipe(columns=[*frame], k=2, **choices))
     variances = exported(result)[[*frame]].var()
-    return features.distance_shares(shares_of(result)), variances / variances.sum()
+    return shares_of(result), variances / variances.sum()
 
 
 def test_a_features_share_follows_its_variance_until_scaling_evens_it_out(frame):
-    chart, shares = shares_chart(frame)
-    before, shares = bars(chart, "As in the file"), shares.sort_values(ascending=False)
-    assert [*before.index] == [*shares.index]
-    assert_allclose(before["length"], shares)
-    assert [*before["text"]] == percents(shares)
-    assert_allclose(bars(chart, "With your choices")["length"], 1 / 3)
-    assert chart.title == (
-        f"Unscaled, b makes up {shares['b']:.0%} of the distance between rows. "
-        "Now each feature counts the same: 33%."
+    ours, shares = shares_of_distance(frame)
+    assert_allclose([share.before for share in ours], shares)
+    assert what_scaling_does(ours) == (
+        f"Unscaled, b makes up {shares['b']:.0%} of the distance between rows; "
+        "now each feature counts the same, 33%."
     )
 
 
-def test_the_feature_with_the_most_weight_comes_first_and_counts_most(frame):
-    chart, shares = shares_chart(frame, weights={"a": 3})
-    after = bars(chart, "With your choices")
-    assert [*after.index] == ["a", "b", "c"]
-    assert_allclose(after["length"], [0.6, 0.2, 0.2])
-    assert chart.title == (
-        f"Unscaled, b makes up {shares['b']:.0%} of the distance between rows. "
-        "Now a counts most: 60%."
-    )
+def test_the_feature_with_the_most_weight_counts_most(frame):
+    ours, _ = shares_of_distance(frame, weights={"c": 3})
+    assert what_scaling_does(ours).endswith("now c counts most, 60%.")
 
 
 def test_with_no_scaling_the_shares_stay_as_they_are(frame):
-    chart, shares = shares_chart(frame, scaling="none")
-    assert bars(chart, "With your choices")["length"].to_dict() == pytest.approx(shares.to_dict())
-    assert "Now" not in chart.title
-
-
-def test_of_many_features_the_twenty_loudest_are_shown():
-    X = groups(1, rows=80, columns=24)[0] * np.arange(1, 25)
-    chart, shares = shares_chart(pd.DataFrame(X.round(3)).add_prefix("f"))
-    assert [*bars(chart, "As in the file").index] == [*shares.nlargest(20).index]
-    assert chart.note == "The top 20 of 24 features."
+    ours, shares = shares_of_distance(frame, scaling="none")
+    assert_allclose([share.after for share in ours], shares)
+    assert "now" not in what_scaling_does(ours)
 
 
 def test_a_histogram_counts_the_rows_near_each_value(result, rows):

@@ -64,11 +64,10 @@ def test_hovering_over_a_point_describes_that_row(result, rows):
         assert_allclose(said[SHOWN].astype(float), own[SHOWN])
 
 
-def test_given_hover_texts_and_rings_go_to_their_own_rows(result, rows):
+def test_rings_go_to_their_own_rows(result, rows):
     marked = np.array([3, 77, 140])
-    chart = maps.cluster_map(result, view_of(result, SHOWN), hover=[*rows["id"]], marked=marked)
-    *clouds, rings, _ = chart.figure.data
-    assert [[*cloud.hovertext] for cloud in clouds] == [*rows.groupby("cluster")["id"].agg(list)]
+    chart = maps.cluster_map(result, view_of(result, SHOWN), marked=marked)
+    *_, rings, _ = chart.figure.data
     assert_allclose(places(chart, rings), rows.loc[marked, SHOWN])
 
 

@@ -39,6 +39,19 @@ class Visitor:
         self.app.session_state[key] = value
         return self.run()
 
+    def change(self, **changes):
+        """What the table of columns does, which the test driver cannot edit."""
+        self.workspace.change(**changes)
+        return self.run()
+
+    @property
+    def project(self):
+        return self.workspace.project
+
+    @property
+    def steps(self):
+        return [button.label.replace("\\", "") for button in self.app.sidebar.button]
+
     @property
     def widgets(self):
         kinds = (
@@ -57,7 +70,7 @@ class Visitor:
 
     @property
     def workspace(self):
-        return self.app.session_state["Workspace"]
+        return self.app.session_state["Session"].main
 
     @property
     def errors(self):

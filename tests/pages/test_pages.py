@@ -24,7 +24,7 @@ def test_any_page_works_first_on_a_sample_and_links_on(visit, page):
 def test_choices_survive_moving_between_pages(visit):
     visitor = visit().upload(csv(people()))
     assert "k: automatic" in visitor.text
-    visitor.go("explore/features").set("Scaling", "robust").set("Features", ["age", "city"])
+    visitor.go("explore/features").set("Scaling", "robust").change(columns=["age", "city"])
     visitor.go("explore/choose_k").set("Number of clusters (k)", 7)
     for page in EXPLORE:
         assert (
@@ -65,8 +65,8 @@ def test_a_pinned_result_belongs_to_its_table(visit):
     visitor = visit().upload(csv(people())).go("explore/choose_k").set("Any k", 4)
     visitor.go("explore/clusters").open("closer", "Compare").click("Pin this result")
     visitor.go("explore/features").set("Scaling", "none").go("explore/data")
-    assert visitor.upload(csv(people().assign(age=range(150)))).workspace.pinned() is None
-    pinned = visitor.upload(csv(people())).workspace.pinned()
+    assert visitor.upload(csv(people().assign(age=range(150)))).project.pinned is None
+    pinned = visitor.upload(csv(people())).workspace.stages.pinned(visitor.project)
     assert (pinned.assigned + 1).tolist() == analyze(people(), Recipe(k=4)).labels.tolist()
 
 
@@ -79,27 +79,13 @@ def test_an_ambiguous_file_is_asked_about_and_then_taken_in(visit):
 def test_each_finding_has_its_one_click_undo(visit):
     visitor = visit().upload(csv(everything())).go("explore/features")
     assert visitor.workspace.prepared().recipe.log["spend"]
-    assert not visitor.click("Undo the log").workspace.prepared().recipe.log["spend"]
+    assert not visitor.click("Do without the log").workspace.prepared().recipe.log["spend"]
     assert not visitor.click("Bring them back in").workspace.prepared().encoded.flagged.any()
-    assert "type" in visitor.click("It is an amount").workspace.prepared().recipe.columns
 
 
 def test_one_row_per_is_offered_when_an_id_repeats(visit):
     visitor = visit().click("Orders").go("explore/features").click("One row per customer")
-    assert "600 rows fall into" in visitor.go("explore/clusters").text
-
-
-def test_a_name_stays_with_its_group_and_with_no_other(visit):
-    visitor = visit("explore/clusters").set("Name of cluster 2", "Big spenders")
-    assert "2. Big spenders" in visitor.text
-    assert (
-        "Big spenders"
-        not in visitor.go("explore/choose_k").set("Any k", 4).go("explore/clusters").text
-    )
-    assert (
-        "2. Big spenders"
-        in visitor.go("explore/choose_k").set("Any k", 5).go("explore/clusters").text
-    )
+    assert "600 customers fall into" in visitor.go("explore/clusters").text
 
 
 def test_coming_back_to_a_page_or_to_a_swept_k_fits_nothing_again(visit, monkeypatch):
@@ -125,7 +111,7 @@ def test_a_saved_model_labels_a_new_file_and_restores_its_own(visit):
 def test_lessons_answer_and_leave_the_analysis_alone(visit, lesson):
     visitor = visit("learn/lessons", lesson=lesson, groups="99999", k="x", setup="")
     assert "What happened" in visitor.text
-    assert visitor.workspace.choices == type(visitor.workspace.choices)()
+    assert not visitor.app.session_state["Session"].history.past
 
 
 def test_a_log_of_purchases_becomes_the_table_of_the_main_pages(visit):
@@ -139,7 +125,7 @@ def test_a_log_of_purchases_becomes_the_table_of_the_main_pages(visit):
 def test_bad_texts_and_pictures_leave_the_earlier_ones_in_place(visit):
     visitor = visit("uses/documents").upload(b"a,b\n1,2\n3,4\n")
     assert "no column of text" in visitor.errors
-    assert "300 texts fall into 5 topics" in visitor.text
+    assert "300 texts fall into 5 topics" in visitor.click("Back to Support").text
     visitor.go("uses/images").upload(b"no picture", "x.png")
     assert "cannot be opened as a picture" in visitor.errors
     assert "Here it is in the best 6" in visitor.text
@@ -153,7 +139,7 @@ def test_a_file_that_does_not_fit_the_memory_budget_is_turned_away(visit, monkey
 def test_a_fault_shows_no_traceback_and_logs_none_of_the_data(visit, monkeypatch, caplog):
     visitor = visit()
     secret = "".join(["private", " cell"])
-    monkeypatch.setattr("kmeans_core.explain.story.profile", lambda _: {}[secret])
+    monkeypatch.setattr("kmeans_core.analysis.profile", lambda *_: {}[secret])
     visitor.app.switch_page("pages/explore/clusters.py").run()
     assert "fault in the app (KeyError)" in visitor.errors
     assert "KeyError" in caplog.text
@@ -177,7 +163,9 @@ def test_correcting_a_logs_columns_keeps_the_other_choices(visit):
 def test_a_fault_in_a_callback_logs_none_of_the_data(visit, monkeypatch, caplog):
     visitor = visit("explore/features")
     secret = "".join(["private", " cell"])
-    monkeypatch.setattr("kmeans_core.choices.Choices.changed", lambda *_, **__: {}[secret])
+    monkeypatch.setattr(
+        "pages.shared.state.workspace.Workspace.propose", lambda *_, **__: {}[secret]
+    )
     monkeypatch.setattr(logging.getLogger("streamlit.error_util"), "handlers", [caplog.handler])
     visitor.app.segmented_control[0].set_value("robust").run()
     assert "KeyError" in caplog.text

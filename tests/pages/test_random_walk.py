@@ -12,9 +12,11 @@ import pytest
 from made_up import csv, everything, odd_table
 
 from kmeans_core import InputError, sample_table
-from kmeans_core.analysis import conclude
-from kmeans_core.clustering import study_of
+from kmeans_core.analysis import fitted
+from kmeans_core.explain.clusters import study_of
+from kmeans_core.explain.customers import describer_for
 from kmeans_core.features.prepared import prepare
+from kmeans_core.project_file import save_project
 
 TABLES = [
     csv(everything()),
@@ -36,10 +38,12 @@ PAGES = ["explore/features"] * 4 + ["explore/clusters", "explore/step_through"] 
     "uses/customers", "uses/documents", "uses/images",
 ]  # fmt: skip
 FOLDS = [
-    "each_column",
+    "reading",
+    "order_answers",
+    "add_a_column",
     "blanks_and_outliers",
     "filters",
-    "one_row_per",
+    "one_row_per_key",
     "distance_and_seed",
     "other_measures",
     "sql",
@@ -80,12 +84,16 @@ def test_random_walk(visit, seed, monkeypatch):
     visitor.upload(TABLES[seed % len(TABLES)])
     for _ in range(int(os.environ.get("WALK_STEPS", "30"))):
         app, luck = visitor.app, rng.random()
-        buttons = [b for b in app.button if not b.label.startswith("Download the model")]
+        buttons = [
+            b for b in app.button if not (b.disabled or b.label.startswith("Download the model"))
+        ]
         if luck < 0.25 or not visitor.widgets:
             app.switch_page(f"pages/{rng.choice(PAGES)}.py")
         elif luck < 0.4 and app.file_uploader:
             app.file_uploader[0].upload("next.csv", rng.choice(TABLES))
-        elif luck < 0.5 and buttons:
+        elif luck < 0.47 and app.sidebar.button:  # undo or redo
+            rng.choice(app.sidebar.button).click()
+        elif luck < 0.57 and buttons:
             rng.choice(buttons).click()
         else:
             touch(app, rng.choice([w for w in visitor.widgets if not w.disabled]), rng)
@@ -98,11 +106,13 @@ def test_random_walk(visit, seed, monkeypatch):
     workspace = visitor.go("explore/clusters").workspace
     try:
         prepared = prepare(workspace.table(), workspace.recipe)
-        fresh = conclude(prepared, study_of(prepared), workspace.recipe)
+        fresh = fitted(prepared, study_of(prepared), workspace.recipe, describer_for(prepared))
     except InputError as error:
         assert str(error) in visitor.errors
     else:
         shown = workspace.analysis()
-        assert fresh.headline in visitor.text.replace("\u2060", "")
+        assert fresh.exhibits.headline() in visitor.text.replace("\u2060", "")
         assert shown.labels.equals(fresh.labels)
         assert all([shown.to_csv(), shown.to_excel(), shown.to_html(), shown.model.to_json()])
+        reopened = visit().upload(save_project(workspace.project, shown), "saved.kmeans")
+        assert reopened.workspace.analysis().to_csv() == shown.to_csv()

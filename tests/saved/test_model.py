@@ -7,6 +7,7 @@ import pytest
 from made_up import T, csv, people
 
 from kmeans_core import Filter, InputError, Model, Recipe, analyze, read_table, restore
+from kmeans_core.engine import ladder
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -93,8 +94,8 @@ def test_a_filter_applies_only_where_its_column_exists():
 
 def test_damaged_and_newer_files_get_their_own_messages(result):
     text = result.model.to_json()
-    with pytest.raises(InputError, match="format version 2"):
-        Model.from_json(json.dumps({"format": "kmeans-explorer-model", "version": 2}))
+    with pytest.raises(InputError, match="format version 3"):
+        Model.from_json(json.dumps({"format": "kmeans-explorer-model", "version": 3}))
     short = json.loads(text) | {"centroids": [[1], [2], [3]]}
     for damaged in "", "[]", text[:200], json.dumps(short), b"\xff\xfe":
         with pytest.raises(InputError, match="damaged"):
@@ -120,3 +121,38 @@ def test_a_column_in_another_unit_is_pointed_out(result):
 def test_a_batch_that_the_filter_excludes_gets_no_clusters():
     model = analyze(people(), Recipe(k=2, filters=[Filter("city", drop=("Oslo",))])).model
     assert model.predict(people().assign(city="Oslo")).isna().all()
+
+
+@pytest.mark.parametrize("change", ["a row is back", "a total is gone"])
+def test_a_version_1_model_restores_a_table_that_is_now_read_differently(change):
+    model = Model.from_json((FIXTURES / "model_v1.json").read_bytes())
+    header, *lines = (FIXTURES / "model_v1_table.csv").read_bytes().splitlines(keepends=True)
+    lines = [lines[20], *lines] if change == "a row is back" else lines[:-1]
+    table = read_table(b"".join([header, *lines]))
+    result = restore(model, table)
+    assert result.labels.equals(model.predict(table))
+    assert "put into the saved clusters" in result.notices[0].text
+    other = table.frame.assign(income=table.frame["income"] + 0.37)
+    with pytest.raises(InputError, match="not the table"):
+        restore(model, other)
+
+
+def test_restoring_and_exporting_fit_nothing_and_a_fixed_k_fits_no_larger_one(result, monkeypatch):
+    fixed = analyze(people(), Recipe(k=3))
+    assert fixed.to_csv() and fixed.to_excel()
+    assert max(fixed.study.ladder._fits) == 3
+    monkeypatch.setattr(ladder.Ladder, "fit", None)
+    assert restore(result.model, people()).to_csv() == result.to_csv()
+
+
+def test_names_follow_into_next_weeks_table_and_to_no_other_cluster(result):
+    later = people(sizes=(20, 70, 40), seed=2)
+    assert analyze(later, Recipe(k=3)).named_after(result.model).names[0] == "Well off"
+    assert "Well off" not in analyze(later, Recipe(["age"], k=9)).named_after(result.model).names
+
+
+def test_new_rows_are_converted_to_the_originals_unit():
+    model = analyze(pd.DataFrame({"mass": ["1 kg", "2 kg", "90 kg", "91 kg"]}), Recipe(k=2)).model
+    labels = model.predict(pd.DataFrame({"mass": ["1500 g", "90000 g"]}))
+    assert labels.tolist() == model.predict(pd.DataFrame({"mass": [1.5, 90]})).tolist()
+    assert labels.nunique() == 2

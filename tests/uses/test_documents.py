@@ -7,7 +7,8 @@ import pytest
 from sklearn.metrics import normalized_mutual_info_score
 
 from kmeans_core import InputError, cluster_documents
-from kmeans_core.uses import meaning, texts
+from kmeans_core.uses import meaning
+from kmeans_core.uses.sample_texts import sample_texts
 
 GERMAN = [
     "der Hund bellt und die Katze schläft",
@@ -20,12 +21,12 @@ GERMAN = [
 
 
 def test_the_sample_gives_its_five_subjects():
-    topics = cluster_documents(texts.sample_texts().frame["text"])
+    topics = cluster_documents(sample_texts().frame["text"])
     assert topics.k == 5
     for word in ("parcel", "refund", "password", "app", "size"):
         assert sum(word in keywords for keywords in topics.keywords.values()) == 1
     row = topics.corpus.search("PASSWORD")[0]
-    assert set(topics.labels[topics.similar(row)]) == {topics.labels[row]}
+    assert set(topics.labels[topics.corpus.similar(topics.analysis, row)]) == {topics.labels[row]}
 
 
 def test_common_words_of_another_language_are_no_topic():

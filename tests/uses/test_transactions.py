@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from kmeans_core import InputError, analyze, read_table, rfm, sample_table
-from kmeans_core.uses.transactions import LogColumns, columns_of, guess_columns
+from kmeans_core.shape.purchases import LogColumns, columns_of, guess_columns
 
 LOG = b"""InvoiceNo,Quantity,InvoiceDate,UnitPrice,CustomerID,Profit
 1,2,2026-01-01 09:00,5.0,7.0,1

@@ -3,15 +3,14 @@
 import streamlit as st
 
 from kmeans_core.analysis import Analysis
-from kmeans_core.figures.maps import cluster_map
 from pages.shared.widgets import show_chart
-from pages.shared.workspace import Workspace
 
 
-def show_map(workspace: Workspace, analysis: Analysis) -> None:
-    prepared, chart = workspace.prepared(), st.container()
-    numbers = {feature.column for feature in prepared.encoder.numbers}
-    names = [name for name in analysis.facts.profile.separation if name in numbers]
+def show_map(result: Analysis) -> None:
+    prepared, chart = result.prepared, st.container()
+    names = [
+        name for name in result.profile.separation if name in prepared.encoder.number_by_column
+    ]
     axes, shown = 2, None
     if prepared.encoder.width > 2:
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -21,14 +20,8 @@ def show_map(workspace: Workspace, analysis: Analysis) -> None:
             ):
                 labels = ("Across", "Up") if axes == 2 else ("Across", "Back", "Up")
                 shown = tuple(
-                    st.selectbox(label, names, index, width=170)
+                    st.selectbox(label, names, index, prepared.label, width=170)
                     for index, label in enumerate(labels)
                 )
     with chart:
-        show_chart(
-            workspace.about(
-                analysis,
-                ("map", shown, axes),
-                lambda: cluster_map(analysis, workspace.view(shown, axes), legend=False),
-            )
-        )
+        show_chart(result.exhibits.map(axes, shown))

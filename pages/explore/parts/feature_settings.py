@@ -2,12 +2,15 @@
 
 import streamlit as st
 
+from kmeans_core.base.wording import count
+from kmeans_core.columns.ordered import all_answers, default_order
+from kmeans_core.columns.survey import as_chosen
 from kmeans_core.explain.rows import rows_frame
-from kmeans_core.features.overview import edited_settings, settings_table
+from kmeans_core.features.overview import in_order, orderable
 from kmeans_core.figures import features as figures
 from kmeans_core.recipe import METRICS
-from pages.shared.widgets import choice, control, show_chart
-from pages.shared.workspace import Workspace
+from pages.shared.state.workspace import Workspace
+from pages.shared.widgets import choice, control, show_chart, show_refusal_near
 
 _BLANKS = {"median": "Median", "mean": "Mean", "drop": "Leave the row out"}
 _OUTLIERS = {
@@ -18,52 +21,32 @@ _OUTLIERS = {
 }
 
 
-def each_column(workspace: Workspace) -> None:
-    recipe, columns = workspace.recipe, workspace.columns()
-    filled = workspace.prepared().recipe if recipe.columns != () else recipe
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        search = st.text_input("Show columns whose name contains", width=260).casefold()
-        shown = [name for name in columns if search in name.casefold()]
-        others = [name for name in filled.columns or () if search not in name.casefold()]
-        suitable = [name for name in shown if not columns[name].reason]
-        st.button(
-            "Use all suitable", on_click=workspace.change, kwargs={"columns": others + suitable}
+def order_answers(workspace: Workspace) -> None:
+    table, recipe = workspace.rows().table, workspace.project.recipe
+    columns, labels = as_chosen(table, recipe), workspace.stages.labels(workspace.project)
+    names = orderable(table, columns)
+    if not names:
+        st.caption("This table has no column of worded answers.")
+        return
+    about = columns[st.selectbox("Column", names, format_func=labels.__getitem__, width=420)]
+    current = recipe.orders.get(about.name) or default_order(table, about)
+    with st.form(f"order_{about.name}_{current}", border=False):
+        order = st.multiselect(
+            "Pick the answers from lowest to highest. Any that you leave out count as blank.",
+            dict.fromkeys([*current, *all_answers(table, about)]),
+            current if about.ranks or about.name in recipe.orders else None,
+            wrap=True,
         )
-        st.button("Use none", on_click=workspace.change, kwargs={"columns": others})
-        defaults: dict[str, object] = {"columns": None, "log": {}, "weights": {}, "categories": {}}
-        st.button("Back to the defaults", on_click=workspace.change, kwargs=defaults)
-
-    key = f"columns_{hash((recipe, search, workspace.table_id))}"
-
-    def edited() -> None:
-        edits = {
-            shown[int(row)]: cells for row, cells in st.session_state[key]["edited_rows"].items()
-        }
-        workspace.change(**edited_settings(recipe, filled, edits))
-
-    config = st.column_config
-    st.data_editor(
-        settings_table(columns, filled, shown),
-        key=key,
-        on_change=edited,
-        hide_index=True,
-        disabled=["Column", "Note"],
-        column_config={
-            "Use": config.CheckboxColumn(width=50),
-            "Note": config.TextColumn(width="large"),
-            "Log": config.CheckboxColumn(width=50, help="Pulls in a long tail of large values."),
-            "Code": config.CheckboxColumn(
-                width=55, help="Its values name kinds, so 3 is not more than 2."
-            ),
-            "Weight": config.NumberColumn(
-                width=70,
-                min_value=0.01,
-                max_value=100,
-                required=True,
-                help="2 counts as two features.",
-            ),
-        },
-    )
+        others = len(about.battery) - 1
+        whole = others > 0 and st.checkbox(
+            f"Also for the {count(others, 'other column')} with these answers", True
+        )
+        if st.form_submit_button("Use this order"):
+            chosen = workspace.prepared().recipe.columns if recipe.columns != () else ()
+            names = [*about.battery] if whole else [about.name]
+            workspace.change("order", **in_order(recipe, chosen or (), names, order))
+            st.rerun()
+    show_refusal_near(workspace, "order")
 
 
 def blanks_and_outliers(workspace: Workspace) -> None:
@@ -94,7 +77,7 @@ def blanks_and_outliers(workspace: Workspace) -> None:
         return
     prepared = workspace.prepared()
     by_name = {feature.column: feature for feature in numbers}
-    feature = by_name[st.selectbox("Look at", by_name, width=300)]
+    feature = by_name[st.selectbox("Look at", by_name, format_func=prepared.label, width=300)]
     left, right = st.columns(2)
     with left:
         show_chart(figures.distribution(prepared, feature))

@@ -8,14 +8,14 @@ import msgspec
 import streamlit as st
 
 from kmeans_core.base.errors import InputError
+from kmeans_core.base.memo import Memo
 from kmeans_core.teach.movie import Movie, film, sketch, working
 from kmeans_core.teach.run import Show, perform
 from kmeans_core.teach.setup import MOST_POINTS, Setup, Source, first_setup
 from kmeans_core.teach.stage import Stage, own_stage
 from pages.shared.player.component import player_component
-from pages.shared.state import Memo
+from pages.shared.state.session import current_session
 from pages.shared.text import plain
-from pages.shared.workspace import current_workspace
 
 _DATA = (
     "source",
@@ -41,9 +41,8 @@ class Desk:
         self.problem = ""
         self._links = {""}  # all that were opened or written; a quick click may send an old one
         self._opened: str | None = None  # the last of those that was opened
-        self.kept = False
         self._features = ""
-        self._tab = current_workspace().tab
+        self._tab = current_session().tab
         self._start_at = 0
         self._last_action = 0
         self._stages, self._movies = Memo(), Memo()
@@ -82,10 +81,6 @@ class Desk:
 
     def _name(self, source: Source) -> str:
         return f"player {self._features if source == 'table' else source}"
-
-    def take_kept(self) -> bool:
-        kept, self.kept = self.kept, False
-        return kept
 
     def follow_link(self) -> None:
         """Open the set-up in the address bar, unless it has been here before."""

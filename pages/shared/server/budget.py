@@ -3,15 +3,31 @@
 import gc
 import os
 import threading
-from typing import ClassVar
-from weakref import WeakSet
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+from weakref import WeakKeyDictionary, WeakSet
 
 import psutil
 
 from kmeans_core.base.errors import InputError
-from kmeans_core.tables.table import Table
+from kmeans_core.base.progress import reserving_with
+from kmeans_core.features.encoder import Encoder
+from kmeans_core.features.prepared import Prepared
+from kmeans_core.project import File
+from kmeans_core.recipe import Recipe
+from kmeans_core.shape.rows import Rows
+from kmeans_core.stages import Stages
+from kmeans_core.tables.table import ReadOptions, Table
 from kmeans_core.tables.typed_sources import PARQUET_MARK, parquet_shape
 
+if TYPE_CHECKING:
+    from kmeans_core.uses.documents import By, Corpus
+    from kmeans_core.uses.pictures import Picture
+
+_Value = TypeVar("_Value")
+
+_BYTES_PER_PIXEL = 30
+_BYTES_PER_TEXT = {"words": 3_000, "meaning": 20_000}
+_MATRIX_BYTES_PER_CELL = 16  # the part of the next that is the matrix
 _BYTES_PER_CELL = 40  # typed values, the matrix, and working copies
 _BYTES_PER_ROW = 160  # labels for each k, distances, silhouettes
 _TEXT_GROWTH, _PACKED_GROWTH = 10, 50
@@ -27,7 +43,7 @@ def guess_for_file(data: bytes) -> int:
     """Before reading: enough to read the file. `needed_for` then gives the better figure."""
     if data.startswith(PARQUET_MARK):
         return 2 * len(data) + _needed_for_shape(*parquet_shape(data))
-    packed = data.startswith((b"PK", b"\x1f\x8b"))
+    packed = data.startswith((b"PK", b"\x1f\x8b", b"$FL"))
     return len(data) * (_PACKED_GROWTH if packed else _TEXT_GROWTH)
 
 
@@ -37,14 +53,6 @@ def needed_for(table: Table) -> int:
 
 def _needed_for_shape(rows: int, columns: int) -> int:
     return rows * (_BYTES_PER_ROW + _BYTES_PER_CELL * columns)
-
-
-def needed_for_texts(table: Table, by: str) -> int:
-    return int(8 * table.raw.nbytes + len(table) * (20_000 if by == "meaning" else 3_000))
-
-
-def needed_for_pixels(width: int, height: int) -> int:
-    return 30 * width * height
 
 
 class Claim:
@@ -58,6 +66,9 @@ class Claim:
         self.resize(size)
 
     def resize(self, size: int) -> None:
+        if size <= self.size:
+            self.size = size
+            return
         if size > total():
             raise InputError(
                 f"This needs about {size / 1e9:.1f} GB of memory, and the app may use "
@@ -78,3 +89,41 @@ class Claim:
             self.size = size
             self._all.add(self)
             return True
+
+    def held_by(self, owner: _Value) -> _Value:
+        """Keep the claim for as long as `owner` lives."""
+        _claims[owner] = self
+        return owner
+
+
+_claims: "WeakKeyDictionary[object, Claim]" = WeakKeyDictionary()
+
+
+class BudgetedStages(Stages):
+    """Each table, wide matrix, set of texts or picture claims its memory before it is made."""
+
+    def read(self, file: File, reading: ReadOptions, usual: ReadOptions) -> Table:
+        claim = Claim(guess_for_file(file.data))
+        table = super().read(file, reading, usual)
+        claim.resize(len(file.data) + needed_for(table))
+        return claim.held_by(table)
+
+    def prepare(self, rows: Rows, recipe: Recipe, encoder: Encoder | None) -> Prepared:
+        """Categories make the matrix far wider than the table that was claimed for."""
+        claim, claimed = (
+            Claim(0),
+            _MATRIX_BYTES_PER_CELL * len(rows.source) * len(rows.source.kinds),
+        )
+        with reserving_with(lambda size: claim.resize(max(size - claimed, 0))):
+            return claim.held_by(super().prepare(rows, recipe, encoder))
+
+    def index_texts(self, table: Table, column: str, by: "By") -> "Corpus":
+        claim = Claim(8 * table.raw.nbytes + len(table) * _BYTES_PER_TEXT[by])
+        return claim.held_by(super().index_texts(table, column, by))
+
+    def open_picture(self, data: bytes) -> "Picture":
+        from kmeans_core.uses.pictures import peek
+
+        width, height = peek(data).size
+        claim = Claim(_BYTES_PER_PIXEL * width * height)
+        return claim.held_by(super().open_picture(data))

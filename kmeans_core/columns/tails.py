@@ -1,5 +1,6 @@
 """A column's far end: stand-ins for blanks, wild values, and long tails that call for a log."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,17 +25,21 @@ def unlogged(values: Floats, scale: float) -> Floats:
     return np.asarray(np.copysign(np.expm1(np.abs(values)) * scale, values))
 
 
-def stand_in(ordered: Floats) -> float | None:
-    """A value such as -999 that repeats far outside the others. `ordered` is sorted."""
-    for value, rest in (
-        (ordered[0], ordered[np.searchsorted(ordered, ordered[0], "right") :]),
-        (ordered[-1], ordered[: np.searchsorted(ordered, ordered[-1])]),
-    ):
-        if np.trunc(value) in _NINES and len(ordered) - len(rest) > 1 and len(rest) > 2:
-            span, beyond = rest[-1] - rest[0], max(rest[0] - value, value - rest[-1])
-            if span > 0 and (beyond > 2 * span or value < 0 <= rest[0]):
-                return float(value)
-    return None
+def stand_in(values: Floats) -> tuple[float, ...]:
+    """A value such as -999 that repeats far outside the others, if there is one."""
+    for value in (float(values.min()), float(values.max())):
+        if np.trunc(value) not in _NINES or not re.fullmatch(r"-?9+\.(0|9+)", repr(value)):
+            continue
+        rest = values[values != value]
+        if len(values) - len(rest) < 2 or len(rest) < 3:
+            continue
+        # Beside 9.99 and 29.99, or 19 and 49, it is the dearest plan.
+        priced = np.isclose(rest % 1, value % 1) if value % 1 else rest % 10 == 9
+        span, beyond = np.ptp(rest), max(rest.min() - value, value - rest.max())
+        is_far = span > 0 and (beyond > 2 * span or value < 0 <= rest.min())
+        if is_far and not (value > 0 and priced.mean() > 0.3):
+            return (value,)
+    return ()
 
 
 @dataclass(frozen=True)

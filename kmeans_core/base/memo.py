@@ -1,23 +1,13 @@
-"""A visitor's state: where it is kept, and how results are remembered between runs."""
+"""`Memo`: results that are remembered under everything that they depend on."""
 
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-import streamlit as st
-
 _Value = TypeVar("_Value")
 
 
-def visitor_state(kind: type[_Value]) -> _Value:
-    """This visitor's one instance of `kind`. Nothing in it is shared with other visitors."""
-    if kind.__name__ not in st.session_state:
-        st.session_state[kind.__name__] = kind()
-    state: _Value = st.session_state[kind.__name__]
-    return state
-
-
 class Memo:
-    """The `most` latest results, each under everything that it depends on."""
+    """Holds the `most` latest results."""
 
     def __init__(self, most: int = 1) -> None:
         self.most = most
@@ -27,6 +17,6 @@ class Memo:
         results = self._results
         value: _Value = results[needs] if needs in results else compute()
         # A new dict each time: a run that is being stopped may still be reading the old one.
-        others = [item for item in results.items() if item[0] != needs]
+        others = [item for item in self._results.items() if item[0] != needs]
         self._results = dict([*others, (needs, value)][-self.most :])
         return value

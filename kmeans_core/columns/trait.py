@@ -1,0 +1,82 @@
+"""`Trait`: one thing that can be said about a feature in each cluster."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.wording import percent
+
+if TYPE_CHECKING:
+    from kmeans_core.columns.feature import Feature
+
+FEW_ROWS = 3  # A figure about fewer rows than this is about those rows, not about a group.
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Some rows, each in one of k clusters. Blanks are skipped throughout."""
+
+    labels: Ints
+    k: int
+
+    def means(self, values: Floats) -> Floats:
+        """NaN for a cluster with only blanks."""
+        labels = self.labels
+        if not (known := ~np.isnan(values)).all():
+            values, labels = values[known], labels[known]
+        with np.errstate(invalid="ignore"):
+            sums = np.bincount(labels, values, self.k)
+            return np.asarray(sums / np.bincount(labels, minlength=self.k))
+
+    def split(self, values: Floats) -> list[Floats]:
+        known = ~np.isnan(values)
+        values, labels = values[known], self.labels[known].astype(np.int16)
+        ends = np.bincount(labels, minlength=self.k).cumsum()
+        return np.split(values[np.argsort(labels, kind="stable")], ends[:-1])
+
+    def medians(self, values: Floats) -> Floats:
+        return np.array([np.median(part) if len(part) else np.nan for part in self.split(values)])
+
+    def counts(self, codes: Ints, size: int) -> Ints:
+        """(k, size): how many rows of each cluster have each code. Negative codes are blank."""
+        pairs = (self.labels.astype(np.intp) * size + codes)[codes >= 0]
+        return np.bincount(pairs, minlength=self.k * size).reshape(self.k, size)
+
+
+@dataclass(frozen=True, eq=False)
+class Trait:
+    """A number, or one value of a category, across the clusters. Arrays have shape (k,)."""
+
+    feature: "Feature"
+    column: str
+    means: Floats  # in the file's units, or shares
+    overall_mean: float
+    lift: Floats  # standard deviations from the overall mean, on the scale that was clustered
+    measure: str = "average"  # what `typical` holds; or "median", or "share"
+    medians: Floats | None = None
+    overall_median: float = np.nan
+    value: str | None = None  # which value of a category
+    sides: Floats | None = None  # (2, k + 1): shares of low and of high answers, overall last
+
+    @property
+    def typical(self) -> Floats:
+        return self.means if self.medians is None else self.medians
+
+    @property
+    def overall(self) -> float:
+        return self.overall_mean if self.medians is None else self.overall_median
+
+    def show(self, value: float) -> str:
+        if self.measure == "share":
+            return percent(value) if np.isfinite(value) else "blank"
+        return self.feature.show(value)
+
+    def direction(self, cluster: int, above: str, below: str, graded: bool) -> str:
+        """high or low; if `graded`, highest or lowest where that is so."""
+        side = 1 if self.lift[cluster] > 0 else -1
+        word = above if side > 0 else below
+        if graded and side * self.typical[cluster] >= np.nanmax(side * self.typical):
+            return f"{word.removesuffix('e').replace('early', 'earli')}est"
+        return word

@@ -1,0 +1,141 @@
+"""A result in brief: cards, small tables, and whether the clusters can be trusted."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from kmeans_core.base.wording import count, listing, percent, sentence_case
+from kmeans_core.choose.stability import UNSTABLE, in_words
+from kmeans_core.columns.trait import Trait
+from kmeans_core.explain.columns import share_of_total, total_column
+from kmeans_core.recipe import METRICS
+
+if TYPE_CHECKING:
+    from kmeans_core.analysis import Analysis
+
+
+@dataclass(frozen=True)
+class Card:
+    number: int  # from 1
+    name: str
+    size: int
+    share: float
+    extent: str  # 95 customers (32%)
+    sentence: str
+    total: str  # its share of a column's total, if there is one
+    note: str  # the user's
+
+
+def cards(result: "Analysis") -> list[Card]:
+    describer, shares = result.describer, result.sizes / result.sizes.sum()
+    noun, totals = describer.noun(result), [""] * result.k
+    if column := total_column(result):
+        of = describer.total_label(result, column)
+        totals = [
+            sentence_case(f"{percent(share)} of {noun.many}, {percent(part)} of {of}.")
+            for share, part in zip(shares, share_of_total(result, column), strict=True)
+        ]
+    return [
+        Card(
+            i + 1,
+            result.names[i],
+            int(size),
+            float(shares[i]),
+            f"{noun.counted(size)} ({percent(shares[i])})",
+            f"{describer.sentence(result, i)} {without_flagged(result)}".strip(),
+            totals[i],
+            result.notes.get(i + 1, ""),
+        )
+        for i, size in enumerate(result.sizes)
+    ]
+
+
+def without_flagged(result: "Analysis") -> str:
+    """To stand beside any average."""
+    flagged = len(result.prepared.clustered) - len(result.prepared.shaping)
+    return f"These figures leave out {count(flagged, 'flagged row')}." if flagged else ""
+
+
+def assessment(result: "Analysis") -> str:
+    """Are these clusters real? The sweep's verdict, if they are the ones that it judged."""
+    if result.saved_assessment:
+        return result.saved_assessment
+    verdict = result.sweep.verdict
+    if (
+        verdict.k == result.k
+        and result.study.numbering_of(result.members.labels, result.k) is not None
+    ):
+        return f"{verdict.title}. {verdict.meaning}"
+    shaky = np.flatnonzero(result.stability < UNSTABLE) + 1
+    outcome = "they all come back"
+    if len(shaky) == 1:
+        outcome = f"cluster {shaky[0]} breaks up"
+    elif len(shaky):
+        outcome = f"clusters {listing(shaky, 6)} break up"
+    return (
+        f"These clusters are your own choice; we suggest {verdict.k}. When the rows are "
+        f"resampled, {outcome}."
+    )
+
+
+def stability_in_words(result: "Analysis") -> list[str]:
+    return [f"{in_words(overlap).capitalize()} ({overlap:.2f})" for overlap in result.stability]
+
+
+def trait_label(result: "Analysis", trait: Trait) -> str:
+    label = trait.feature.named(result.prepared.label(trait.column))
+    return label if trait.value is None else f"{label}: {trait.value}"
+
+
+def means(result: "Analysis") -> pd.DataFrame:
+    prepared, columns = result.prepared, dict[str, Any]()
+    for feature in prepared.encoder.features:
+        columns |= feature.averages(feature.read(prepared.table)[prepared.shaping], result.members)
+    return pd.DataFrame(columns, index=pd.RangeIndex(1, result.k + 1, name="cluster"))
+
+
+def means_in_words(result: "Analysis", most: int) -> pd.DataFrame:
+    """A row for each cluster, and a column for each of the leading features."""
+    traits = result.profile.leading(most)
+    return _by_title(result, {trait_label(result, t): [*map(t.show, t.means)] for t in traits})
+
+
+def quality(result: "Analysis") -> pd.DataFrame:
+    columns = {
+        "Rows": result.sizes,
+        "Inertia": result.inertia,
+        "Silhouette": result.silhouettes.by_cluster,
+        "Stability": result.stability,
+    }
+    return _by_title(result, columns)
+
+
+def rules_table(result: "Analysis") -> pd.DataFrame:
+    columns = {
+        "Rule": [rule.in_words(result.prepared.label) for rule in result.rules],
+        "Catches": [percent(rule.catches) for rule in result.rules],
+        "Is right": [percent(rule.right) for rule in result.rules],
+    }
+    return _by_title(result, columns)
+
+
+def _by_title(result: "Analysis", columns: Mapping[str, Any]) -> pd.DataFrame:
+    return pd.DataFrame(columns, index=pd.Index(result.titles, name="Cluster"))
+
+
+def settings(result: "Analysis") -> Iterator[tuple[str, str]]:
+    prepared, recipe = result.prepared, result.recipe
+    yield "File", prepared.rows.source.name
+    yield (
+        "Clustered",
+        f"{result.sizes.sum():,} of {result.describer.noun(result).counted(len(prepared.table))}",
+    )
+    yield from result.describer.settings(result)
+    yield "Distance", METRICS[recipe.metric]
+    yield "Clusters (k)", str(result.k)
+    yield "Inertia", f"{result.inertia.sum():,.6g}"
+    yield "Mean silhouette", f"{result.silhouettes.mean:.2f}"
+    yield "Seed", str(recipe.seed)

@@ -1,0 +1,159 @@
+"""`Project`: a file and all that the user decided about it. Every change makes a new one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from hashlib import sha256
+from typing import Any, Literal, Self
+
+from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.wording import listing
+from kmeans_core.explain.naming import Naming
+from kmeans_core.recipe import METRICS, SCALINGS, Recipe
+from kmeans_core.shape.purchases import LogColumns, columns_of
+from kmeans_core.tables.table import ReadOptions
+
+Use = Literal["table", "texts", "picture", "new rows"]
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    name: str
+    data: bytes = field(repr=False)
+
+    @cached_property
+    def digest(self) -> str:
+        return sha256(self.data).hexdigest()
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """Clusters that were found before. They are in force until the recipe changes."""
+
+    model: str = ""  # its JSON
+    topics: bytes = b""  # for texts: each one's topic or -1, as little-endian 16-bit numbers
+    assessment: str = ""
+    origin: str = ""  # the name of the file that the model came in
+
+
+@dataclass(frozen=True)
+class TextChoices:
+    as_lines: bool | None = None  # whether each line of one file is a text; None to go by the file
+    column: str | None = None
+    by: Literal["words", "meaning"] = "words"
+
+
+@dataclass(frozen=True)
+class PictureChoices:
+    colors: int = 6
+    position: float = 0.0
+
+
+@dataclass(frozen=True)
+class Project:
+    """Its fields, and those of the classes in them, are a saved format: see docs/projects.md."""
+
+    use: Use = "table"
+    sample: str = ""  # its name, if there are no files
+    files: tuple[File, ...] = ()
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    recipe: Recipe = field(default_factory=Recipe)  # as chosen, even about columns that are gone
+    log: LogColumns | None = None  # picked on Customers, until they have become the recipe
+    texts: TextChoices = field(default_factory=TextChoices)
+    picture: PictureChoices = field(default_factory=PictureChoices)
+    fitted: Fitted | None = None
+    namings: tuple[Naming, ...] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)  # the user's short labels, by column
+    total: str | None = None  # the column whose total the cards share out; "" for none
+    pinned: "Project | None" = None  # without its files, which are these
+
+    @property
+    def name(self) -> str:
+        return listing([file.name for file in self.files], 2) or self.sample
+
+    @property
+    def source_id(self) -> str:
+        digests = "".join(file.digest for file in self.files)
+        return sha256(digests.encode()).hexdigest() if digests else self.sample
+
+    @property
+    def is_log(self) -> bool:
+        return bool(self.log or columns_of(self.recipe.grouping))
+
+    def changed(self, **changes: Any) -> Self:
+        """With another recipe. Centroids that were kept or restored belong to the old one."""
+        if replace(self.recipe, **changes) == self.recipe:
+            return self
+        changes.setdefault("centroids", None)
+        return replace(self, recipe=replace(self.recipe, **changes), fitted=None)
+
+    def reread(self, reading: ReadOptions) -> Self:
+        if self.use == "new rows":  # Their model is not about this file.
+            return replace(self, reading=reading)
+        return replace(self.changed(centroids=None), reading=reading, fitted=None)
+
+
+_RECIPE_PARTS = {
+    "grouping": "the change to “one row per…”",
+    "new_columns": "the change to added columns",
+    "filters": "the change of filter",
+    "kinds": "the change of kind",
+    "orders": "the order of answers",
+    "columns": "the choice of features",
+    "log": "the change of log",
+    "weights": "the change of weight",
+    "blanks": "the rule for blanks",
+    "keep_sparse_rows": "the rule for blanks",
+    "stand_ins": "the rule for stand-ins",
+    "outliers": "the rule for outliers",
+}
+
+
+def what_changed(before: Project, after: Project) -> str:
+    """What to call a change, so that it reads well after "Undo"."""
+    if before.source_id != after.source_id:
+        return f"opening {after.name}"
+    if before.is_log != after.is_log:
+        return "making segments of customers" if after.is_log else "going back to the lines"
+    if after.fitted and before.fitted != after.fitted:
+        return f"opening {after.fitted.origin or 'the saved clusters'}"
+    if before.reading != after.reading:
+        old, new = (
+            {*p.reading.keep_rows, *(-row for row in p.reading.skip_rows)} for p in (before, after)
+        )
+        row = next(iter(new - old), 0)
+        said = f"bringing back row {row}" if row > 0 else f"skipping row {-row}"
+        return said if row else "the reading options"
+    if before.recipe != after.recipe:
+        return _recipe_change(before.recipe, after.recipe)
+    if before.namings != after.namings:
+        added = [naming for naming in after.namings if naming not in before.namings]
+        renamed = added and added[0].name not in ["", *(naming.name for naming in before.namings)]
+        return f"the name “{added[0].name}”" if renamed else "the change of name or note"
+    others = {
+        "pinned": "pinning the result",
+        "labels": "the short label",
+        "total": "the choice of total",
+        "texts": "the choice of texts",
+        "picture": "the change of colors",
+    }
+    differing = (
+        text for name, text in others.items() if getattr(before, name) != getattr(after, name)
+    )
+    return next(differing, "the last change")
+
+
+def _recipe_change(before: Recipe, after: Recipe) -> str:
+    parts = _RECIPE_PARTS | {
+        "centroids": "keeping the player's run" if after.centroids else "",
+        "compare": f"comparing by {after.compare}",
+        "scaling": f"the scaling “{SCALINGS[after.scaling]}”",
+        "metric": f"{METRICS[after.metric]} distance",
+        "seed": f"seed {after.seed}",
+        "k": f"k = {after.k}" if after.k else "the suggested k",
+    }
+    differing = {
+        f.name for f in fields(Recipe) if getattr(before, f.name) != getattr(after, f.name)
+    }
+    return next(
+        (text for name, text in parts.items() if text and name in differing), "the last change"
+    )
