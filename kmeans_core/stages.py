@@ -63,9 +63,9 @@ class Stages:
 
     # A server overrides these four, to hold each within its memory budget.
 
-    def read(self, file: File, reading: ReadOptions, usual: ReadOptions) -> Table:
+    def read(self, file: File, reading: ReadOptions, earlier: ReadOptions) -> Table:
         report(0, "Reading the file")
-        return read_with(file.data, reading, usual, file.name)
+        return read_with(file.data, reading, earlier, file.name)
 
     def prepare(self, rows: Rows, recipe: Recipe, encoder: "Encoder | None") -> Prepared:
         return prepare(rows.source, recipe, encoder, rows)
@@ -103,8 +103,8 @@ class Stages:
             self.prepared(project)
         return project
 
-    def table(self, project: Project, usual: ReadOptions | None = None) -> Table:
-        """`usual` holds an earlier file's options, for new rows."""
+    def table(self, project: Project, earlier: ReadOptions | None = None) -> Table:
+        """`earlier` holds an earlier file's options, for new rows."""
         files, as_lines = project.files, is_lines(project)
         if not files:
             return sample_texts() if project.use == "texts" else sample_table(project.sample)
@@ -114,9 +114,9 @@ class Stages:
                 return texts.table_of_files([(file.name, file.data) for file in files])
             if as_lines:
                 return texts.table_of_lines(files[0].name, files[0].data, project.reading)
-            return self.read(files[0], project.reading, usual or ReadOptions())
+            return self.read(files[0], project.reading, earlier or ReadOptions())
 
-        needs = project.source_id, project.name, repr((project.reading, usual)), as_lines
+        needs = project.source_id, project.name, repr((project.reading, earlier)), as_lines
         return self._table.get(needs, read)
 
     def recipe(self, project: Project) -> Recipe:

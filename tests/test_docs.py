@@ -1,5 +1,7 @@
 """What the user docs show keeps working."""
 
+import doctest
+import inspect
 import re
 import sys
 import tomllib
@@ -24,6 +26,18 @@ def test_the_examples_run(page, capsys):
 def test_each_public_name_imports_and_is_in_the_reference(name):
     assert getattr(kmeans_core, name).__name__ == name
     assert f"`{name}" in (ROOT / "docs/python.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", [name for name in dir(kmeans_core) if name.islower()] + ["KMeans"])
+def test_each_public_function_names_its_parameters_and_has_an_example_that_runs(name):
+    function = getattr(kmeans_core, name)
+    arguments = function.__doc__.partition("Args:")[2]
+    assert all(parameter in arguments for parameter in inspect.signature(function).parameters)
+    [example] = doctest.DocTestFinder(recurse=False).find(
+        function, globs=vars(inspect.getmodule(function)).copy()
+    )
+    outcome = doctest.DocTestRunner().run(example)
+    assert (outcome.failed, outcome.attempted > 0) == (0, True)
 
 
 def test_the_command_runs_the_app_and_passes_flags_on(monkeypatch):

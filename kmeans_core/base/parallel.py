@@ -14,7 +14,7 @@ LONG = 30_000
 _THREADS = min(os.cpu_count() or 1, 8)
 
 
-def each(
+def parallel_map(
     work: Callable[[_Item], _Result], items: Sequence[_Item], rows: int = LONG
 ) -> list[_Result]:
     """`work` on each item, in order; on several threads, unless the columns have few `rows`."""

@@ -91,22 +91,22 @@ def weigh(
     bends: Mapping[int, float],
     indexes: list[Mapping[int, float]],
 ) -> dict[int, float]:
-    """Points for each k. `indexes` are scores where higher is better."""
+    """The support for each k. `indexes` are scores where higher is better."""
     finest = clear_levels(splits)[-1:]
-    support = {}
+    supports = {}
     for k, split in splits.items():
-        points = float(np.clip(np.log(max(bends.get(k, 1), 1e-9)) / np.log(_FULL_BEND), -0.3, 1))
+        support = float(np.clip(np.log(max(bends.get(k, 1), 1e-9)) / np.log(_FULL_BEND), -0.3, 1))
         rating = np.mean([max(index[k], 0) / max(*index.values(), 1e-12) for index in indexes])
         if k in finest:
-            alone = points < 0 and rating < 0.85  # gaps that no other measure backs up
-            points += 0.5 if alone else 1.4 if split.z >= 3 else 0.9
-        points += float(rating)
+            alone = support < 0 and rating < 0.85  # gaps that no other measure backs up
+            support += 0.5 if alone else 1.4 if split.z >= 3 else 0.9
+        support += float(rating)
         if not split.clear:
             if k == 2:
-                points -= 0.2  # Halving a continuum only tells "more" from "less".
+                support -= 0.2  # Halving a continuum only tells "more" from "less".
             if not split.balanced:
-                points -= 1.5
-            points -= 0.03 * max(k - 6, 0)
-            points -= 0.5 * min(k - split.groups, 4)  # clusters of a few stray rows
-        support[k] = points - 5 if split.peels else points
-    return support
+                support -= 1.5
+            support -= 0.03 * max(k - 6, 0)
+            support -= 0.5 * min(k - split.groups, 4)  # clusters of a few stray rows
+        supports[k] = support - 5 if split.peels else support
+    return supports

@@ -140,7 +140,17 @@ def silhouettes(points: Points, labelings: Sequence[Ints], seed: int) -> list[Si
 
 
 def silhouette_samples(X: ArrayLike, labels: ArrayLike, *, metric: Metric = "euclidean") -> Floats:
-    """The exact silhouette of each row, from -1 (misplaced) to 1 (well placed)."""
+    """The exact silhouette of each row, from -1 (misplaced) to 1 (well placed).
+
+    Args:
+        X: (rows, features).
+        labels: Each row's cluster.
+        metric: "euclidean", "manhattan" or "cosine".
+
+    Example:
+        >>> silhouette_samples([[0], [0.1], [1]], [0, 0, 1]).round(2).tolist()
+        [0.9, 0.89, 0.0]
+    """
     points = as_points(X, metric)
     if np.shape(labels) != (len(points),):
         raise InputError(f"Give one label for each of the {len(points):,} rows.")

@@ -67,7 +67,7 @@ class Amount(Scalar, frozen=True, kw_only=True, tag="amount"):
         return replace(
             self,
             skewed=skewed,
-            usual=unusual,
+            outlier_limits=unusual,
             log_scale=found.log_scale if recipe.log.get(self.column, by_default) else None,
             fences={"wild": found.wild, "set_aside": unusual}.get(recipe.outliers),
             caps=unusual if recipe.outliers == "cap" else None,

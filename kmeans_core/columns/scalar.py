@@ -38,7 +38,7 @@ class Scalar(Feature, frozen=True, kw_only=True):
     skewed: bool = False
     fences: Fences | None = None  # a row with a value outside is flagged
     caps: Fences | None = None
-    usual: Fences | None = None  # a value outside is an outlier, whatever is done about that
+    outlier_limits: Fences | None = None  # whatever is done about those outside
     log_scale: float | None = None
     fill: float = 0.0
     center: float = 0.0

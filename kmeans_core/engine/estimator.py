@@ -26,16 +26,19 @@ from kmeans_core.engine.starts import Start, make_start
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
     """k-means that searches past local optima.
 
-    Parameters
-    ----------
-    n_clusters : k.
-    init : "k-means++", "random" (rows), "positions" (anywhere among the rows), or centroids.
-    search : False gives textbook Lloyd from `init`.
-    metric : "euclidean", "manhattan" (centroids are medians) or "cosine".
-    max_iter, tol : stop rules for each run of Lloyd's algorithm, as in scikit-learn.
-    random_state : the seed. The same seed gives the same result at any thread count.
+    After `fit` it has `labels_`, `cluster_centers_`, `inertia_`, `n_iter_` and `stop_reason_`.
 
-    After `fit`: `labels_`, `cluster_centers_`, `inertia_`, `n_iter_` and `stop_reason_`.
+    Args:
+        n_clusters: k.
+        init: "k-means++", "random" (rows), "positions" (anywhere among the rows), or centroids.
+        search: False gives textbook Lloyd from `init`.
+        metric: "euclidean", "manhattan" (centroids are medians) or "cosine".
+        max_iter, tol: Stop rules for each run of Lloyd's algorithm, as in scikit-learn.
+        random_state: The seed. The same seed gives the same result at any thread count.
+
+    Example:
+        >>> KMeans(2, random_state=0).fit([[0], [1], [10], [11]]).inertia_
+        1.0
     """
 
     def __init__(

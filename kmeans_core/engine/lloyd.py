@@ -9,7 +9,7 @@ import numpy as np
 from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.progress import pulse
-from kmeans_core.engine import centers, leads
+from kmeans_core.engine import bounds, centers
 from kmeans_core.engine.points import Nearest, Points
 from kmeans_core.engine.running import share
 
@@ -66,20 +66,20 @@ class Run:
         self.labels: Ints = np.full(rows, -1, np.int32)
         self.iterations = 0
         self.stop_reason: StopReason = "max_iter"
-        self._due = np.zeros(rows)
-        self._clock = np.zeros(k)
+        self._safe_until = np.zeros(rows)
+        self._total_shift = np.zeros(k)
         self._sums = np.zeros((points.chunks, k, columns + 2))
         self._measured = rows
 
     def assign(self) -> int:
         """Give each row to its nearest centroid. Returns how many changed cluster."""
         points = self.points
-        state = self.labels, self._due, self._clock, self._sums
+        state = bounds.Bounds(self.labels, self._safe_until, self._total_shift, self._sums)
         args = points.X, points.weights, self.centroids, points.manhattan, state
         if points.chunks == 1:
-            return leads.reassign(*args, 0, 1)[0]
-        work = points.work(self._measured, len(self._clock)) + 12 * len(points)
-        parts = share(lambda a, b: leads.reassign(*args, a, b), points.chunks, work)
+            return bounds.reassign(*args, 0, 1)[0]
+        work = points.work(self._measured, len(self._total_shift)) + 12 * len(points)
+        parts = share(lambda a, b: bounds.reassign(*args, a, b), points.chunks, work)
         changed, self._measured = map(sum, zip(*parts, strict=True))
         return changed
 
@@ -92,7 +92,7 @@ class Run:
         if self.medians:
             centers.medians(points.X, points.weights, points.column_order, self.labels, moved)
         moved = points.placed(moved)
-        shift = leads.advance_clock(self._clock, self.centroids, moved, points.manhattan)
+        shift = bounds.add_center_shift(self._total_shift, self.centroids, moved, points.manhattan)
         self.centroids = moved
         self.iterations += 1
         return shift
@@ -114,7 +114,7 @@ class Run:
             old = int(self.labels[row])
             centers.transfer(self._sums[0], points.X, row, points.weights[row], old, int(empty))
             members[old] -= 1
-            self.labels[row], self._due[row] = empty, -np.inf
+            self.labels[row], self._safe_until[row] = empty, -np.inf
 
     def result(self) -> tuple[Fit, Nearest]:
         nearest = self.points.nearest(self.centroids)

@@ -156,8 +156,17 @@ def trace(
 ) -> Trace:
     """Every step of k-means from the centroids `start`.
 
-    `medians` defaults to true for Manhattan distance only. `update="row"` moves the centroids
-    after each single row (MacQueen). `tol` adds the rule "centroids stopped moving".
+    Args:
+        X, start: (rows, features), and (k, features).
+        metric: "euclidean", "manhattan" or "cosine".
+        medians: Move centroids to medians; by default, for Manhattan distance only.
+        update: "row" moves the centroids after each single row (MacQueen).
+        max_iter, tol: Stop after so many iterations, or once the centroids move this little.
+        progress: Called with a fraction and a text; raise from it to cancel.
+
+    Example:
+        >>> trace([[0], [1], [10], [11]], [[0], [1]]).steps[-1].centroids.tolist()
+        [[0.5], [10.5]]
     """
     if update not in get_args(Update):
         raise InputError('update must be "pass" or "row".')

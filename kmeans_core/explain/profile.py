@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kmeans_core.base.arrays import Floats
-from kmeans_core.base.parallel import each
+from kmeans_core.base.parallel import parallel_map
 from kmeans_core.base.vocabulary import words
 from kmeans_core.columns.feature import Feature
 from kmeans_core.columns.trait import Groups, Trait
@@ -55,7 +55,9 @@ def profile(prepared: Prepared, members: Groups) -> Profile:
 
     separation = {f.column: float(between[c].sum() / (variance[c].sum() or 1)) for f, c in blocks}
     return Profile(
-        tuple(trait for traits in each(describe, blocks, len(prepared.X)) for trait in traits),
+        tuple(
+            trait for traits in parallel_map(describe, blocks, len(prepared.X)) for trait in traits
+        ),
         dict(sorted(separation.items(), key=lambda item: -item[1])),
     )
 

@@ -24,8 +24,8 @@ def cautions(result: "Analysis") -> Iterator[Notice]:
         yield Notice(
             "level",
             "These clusters differ only in level: the highest is above the lowest on all "
-            f"{levelled} features of one kind. To group rows by what stands out for them, compare by "
-            "pattern.",
+            f"{levelled} features of one kind. To group rows by what stands out for them, "
+            "compare by pattern.",
         )
     if _cuts_across_shapes(result):
         yield Notice(

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from kmeans_core.base.arrays import Ints
 from kmeans_core.base.notices import Notice
-from kmeans_core.base.parallel import each
+from kmeans_core.base.parallel import parallel_map
 from kmeans_core.base.wording import count
 from kmeans_core.export.labelled import Labelled
 from kmeans_core.tables.buffers import (
@@ -86,7 +86,7 @@ def to_csv(rows: Labelled) -> bytes:
     step = max(_SLICE_CELLS // table.num_columns, 5_000)
     header = pa.table([[name] for name in table.column_names], names=table.column_names)
     slices = [table.slice(start, step) for start in range(0, table.num_rows, step)]
-    parts = each(lines, [header, *slices], table.num_rows)
+    parts = parallel_map(lines, [header, *slices], table.num_rows)
     # Excel reads accents correctly only after this mark.
     mark = b"" if all(part.isascii() for part in parts) else codecs.BOM_UTF8
     return b"".join([mark, *parts])

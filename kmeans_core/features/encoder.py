@@ -10,7 +10,7 @@ from kmeans_core.base.arrays import Floats, Mask
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import check_cells
-from kmeans_core.base.parallel import each
+from kmeans_core.base.parallel import parallel_map
 from kmeans_core.base.progress import reserve
 from kmeans_core.columns.amount import Amount
 from kmeans_core.columns.feature import Feature
@@ -91,7 +91,7 @@ class Encoder:
             feature, columns = block
             X[:, columns] = feature.scaled(reader.values(feature)[rows]).reshape(-1, feature.width)
 
-        each(fill, [*self.blocks()], len(table))
+        parallel_map(fill, [*self.blocks()], len(table))
         return Encoded(X, included, flagged)
 
 
@@ -137,7 +137,7 @@ class Reader:
 def learn(table: Table, passing: Mask, columns: Columns, recipe: Recipe) -> Encoder:
     """Learn the recipe's columns from the rows that pass the filters."""
     size, chosen = len(table), _one_for_each_feature([columns[n] for n in recipe.columns or ()])
-    features = each(
+    features = parallel_map(
         lambda about: kind_of(about).inspect(table, about, passing, recipe), chosen, size
     )
     most_blanks = len(chosen) - 1 if recipe.keep_sparse_rows else len(chosen) // 2
@@ -146,7 +146,7 @@ def learn(table: Table, passing: Mask, columns: Columns, recipe: Recipe) -> Enco
     numbers = _by_pattern(draft.numbers, table) if recipe.compare == "pattern" else draft.numbers
 
     reader = Reader(replace(draft, features=numbers), table)
-    judged = each(lambda f: f.with_tails(reader.values(f)[passing], recipe), numbers, size)
+    judged = parallel_map(lambda f: f.with_tails(reader.values(f)[passing], recipe), numbers, size)
     reader = Reader(draft := replace(draft, features=(*judged, *blocks)), table)
     included, flagged = reader.sort_rows(passing)
     if not (shaping := included & ~flagged).any():
@@ -156,7 +156,9 @@ def learn(table: Table, passing: Mask, columns: Columns, recipe: Recipe) -> Enco
             "change how blank cells and outliers are treated under Features."
         )
     rows: Mask | slice = slice(None) if shaping.all() else shaping
-    learned = each(lambda f: f.learned(reader.values(f)[rows], recipe), draft.features, size)
+    learned = parallel_map(
+        lambda f: f.learned(reader.values(f)[rows], recipe), draft.features, size
+    )
     return replace(draft, features=tuple(learned))
 
 

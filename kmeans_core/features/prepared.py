@@ -94,7 +94,10 @@ class Prepared:
 
     def outlying_rows(self, feature: Scalar) -> Ints:
         """The rows with an outlier in this feature, the farthest out first."""
-        values, (low, high) = self.reader.values(feature), feature.usual or (-np.inf, np.inf)
+        values, (low, high) = (
+            self.reader.values(feature),
+            feature.outlier_limits or (-np.inf, np.inf),
+        )
         beyond = np.maximum(low - values, values - high)
         rows = np.flatnonzero((beyond > 0) & self.encoded.included)
         return rows[np.argsort(-beyond[rows], kind="stable")]

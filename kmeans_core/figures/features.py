@@ -15,7 +15,7 @@ def distribution(prepared: Prepared, feature: Scalar) -> Chart:
     place = prepared.encoder.numbers.index(feature)
     counts, edges = np.histogram(prepared.X[:, place], bins=40)
     middles = (edges[:-1] + edges[1:]) / 2
-    low, high = feature.usual or (-np.inf, np.inf)
+    low, high = feature.outlier_limits or (-np.inf, np.inf)
     values = feature.unscaled(middles)
     bar = {
         "type": "bar",

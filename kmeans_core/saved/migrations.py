@@ -20,6 +20,7 @@ def _model_from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
         is_date, stand_in = old.pop("is_date", False), old.pop("stand_in", None)
         kind, type = ("date", "date") if is_date else ("amount", "number")
         stand_ins = [] if stand_in is None else [stand_in]
+        old["outlier_limits"] = old.pop("usual", None)
         features.append(old | {"kind": kind, "type": type, "stand_ins": stand_ins})
     for old in encoder["categories"]:
         type = "number" if old.pop("is_code") else "text"

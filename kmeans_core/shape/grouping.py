@@ -12,7 +12,7 @@ import pyarrow as pa
 from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.notices import Notice
-from kmeans_core.base.parallel import each
+from kmeans_core.base.parallel import parallel_map
 from kmeans_core.base.wording import count, quoted
 from kmeans_core.columns.values import Levels, amounts, key_of, levels, required_amounts
 from kmeans_core.recipe import Grouping, Summary
@@ -61,7 +61,9 @@ def grouped(source: Table, grouping: Grouping, lines: Mask) -> tuple[Table, Ints
     source.require(grouping.columns)
     _require_parts(source, grouping)
     counted = [summary.column for summary in grouping.summaries if summary.how == "count"]
-    found, *others = each(partial(_identities, source), [grouping.key, *counted], len(source))
+    found, *others = parallel_map(
+        partial(_identities, source), [grouping.key, *counted], len(source)
+    )
     days = required_amounts(source, grouping.date) if grouping.date else None
     usable = (found.codes >= 0) if days is None else (found.codes >= 0) & ~np.isnan(days)
     notices = []
@@ -82,7 +84,7 @@ def grouped(source: Table, grouping: Grouping, lines: Mask) -> tuple[Table, Ints
     groups = _Groups(source, picked, of_line[picked], int(present.sum()), days, identities)
 
     keys = found.values[present].array
-    columns = [keys, *each(groups.summarize, grouping.summaries, len(source))]
+    columns = [keys, *parallel_map(groups.summarize, grouping.summaries, len(source))]
     names = tidy_headers([grouping.key, *(summary.name for summary in grouping.summaries)])
     frame = pd.DataFrame(dict(zip(names, columns, strict=True)))
     raw = pa.table([as_written(frame[name]) for name in names], names)

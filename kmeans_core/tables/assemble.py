@@ -29,7 +29,7 @@ _STRAYS_LISTED = 8
 _SKIPPED_KEPT = 2_000  # rows of each reason, for the preview
 
 
-def from_grid(grid: Grid, options: ReadOptions, usual: ReadOptions) -> Table:
+def from_grid(grid: Grid, options: ReadOptions, earlier: ReadOptions) -> Table:
     layout = find_layout(grid, options)
     names, notices = _headers(layout.names, announce=layout.header_row > 0)
     everything = grid.cells.select(layout.columns).rename_columns(names)
@@ -39,7 +39,7 @@ def from_grid(grid: Grid, options: ReadOptions, usual: ReadOptions) -> Table:
     def read_lines() -> tuple[pa.Table, Typed, pd.DataFrame]:
         raw = lines_of(everything, lines)
         cells = {n: pc.if_else(broken, None, raw[n]) if broken.any() else raw[n] for n in names}
-        typed = type_columns(cells, options, usual)
+        typed = type_columns(cells, options, earlier)
         return raw, typed, pd.DataFrame(typed.values, copy=False)
 
     # Totals come first: they add up the rows that the user skips, too.
@@ -73,7 +73,7 @@ def from_grid(grid: Grid, options: ReadOptions, usual: ReadOptions) -> Table:
     return _with_findings(table, typed)
 
 
-def from_columns(columns: Columns, options: ReadOptions, usual: ReadOptions) -> Table:
+def from_columns(columns: Columns, options: ReadOptions, earlier: ReadOptions) -> Table:
     """Typed columns keep their types; text columns are read as a file's would be."""
     own_names = columns.cells.column_names
     names, notices = _headers(own_names, announce=True)
@@ -90,7 +90,7 @@ def from_columns(columns: Columns, options: ReadOptions, usual: ReadOptions) -> 
             texts[name] = as_text(column)
         else:
             values[name] = column.to_numpy()
-    typed = type_columns(texts, replace(options, separator=None), usual)
+    typed = type_columns(texts, replace(options, separator=None), earlier)
     for name, array in values.items():
         if array.dtype.kind == "f" and np.isinf(array).any():
             typed.strays[name] = np.flatnonzero(np.isinf(array))
@@ -112,7 +112,7 @@ def from_columns(columns: Columns, options: ReadOptions, usual: ReadOptions) -> 
     return _with_findings(table, typed)
 
 
-def flipped(table: Table, options: ReadOptions, usual: ReadOptions) -> Table:
+def flipped(table: Table, options: ReadOptions, earlier: ReadOptions) -> Table:
     """Each column becomes a row. The first column gives the new columns their names."""
     first, *others = table.kinds
     check_shape(len(others), len(table) + 1)
@@ -128,7 +128,7 @@ def flipped(table: Table, options: ReadOptions, usual: ReadOptions) -> Table:
     ]
     names = ["name", *table.text(first).fill_null("").to_pylist()]
     reading = replace(options, skip_rows=(), decimal=table.options.decimal)
-    turned = from_columns(Columns(pa.table(columns, names)), reading, usual)
+    turned = from_columns(Columns(pa.table(columns, names)), reading, earlier)
     about_rows = [notice for notice in table.notices if not notice.columns]
     used = replace(table.options, flip=True, types=options.types, units=options.units)
     return replace(
@@ -176,18 +176,18 @@ def _with_findings(table: Table, typed: Typed) -> Table:
     return replace(table, notices=tuple(notices), notes=notes)
 
 
-def retyped(table: Table, usual: ReadOptions) -> Table:
-    """The table with the types in `usual`, which also answers what those columns left open."""
+def retyped(table: Table, earlier: ReadOptions) -> Table:
+    """The table with the types in `earlier`, which also answers what those columns left open."""
     names = [
         name
         for name, kind in table.kinds.items()
-        if usual.type_of(name) not in (None, kind)
-        or (table.unit(name) and usual.unit_of(name) not in (None, table.unit(name)))
+        if earlier.type_of(name) not in (None, kind)
+        or (table.unit(name) and earlier.unit_of(name) not in (None, table.unit(name)))
     ]
     if not names:
         return table
     options = replace(table.options, types={})
-    typed = type_columns({name: table.text(name) for name in names}, options, usual)
+    typed = type_columns({name: table.text(name) for name in names}, options, earlier)
     others = tuple(notice for notice in table.notices if not {*notice.columns} & {*names})
     frame = table.frame.copy(deep=False)
     for name, values in typed.values.items():

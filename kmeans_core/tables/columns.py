@@ -18,7 +18,7 @@ from kmeans_core.base import vocabulary
 from kmeans_core.base.arrays import Ints, Mask
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.notices import Notice
-from kmeans_core.base.parallel import each
+from kmeans_core.base.parallel import parallel_map
 from kmeans_core.base.vocabulary import mentions, names_an_id, words
 from kmeans_core.base.wording import count, listing, quoted
 from kmeans_core.tables import units
@@ -68,26 +68,26 @@ class Typed:
 
 
 def type_columns(
-    cells: Mapping[str, pa.ChunkedArray], options: ReadOptions, usual: ReadOptions
+    cells: Mapping[str, pa.ChunkedArray], options: ReadOptions, earlier: ReadOptions
 ) -> Typed:
-    """`usual` holds the options of an earlier file, which settle what this one leaves open."""
+    """`earlier` holds the options of an earlier file, which settle what this one leaves open."""
     # A sheet or a DataFrame writes its own numbers with a point, whatever its text cells use.
     native = options.separator is None
     rows = max(map(len, cells.values()), default=0)
-    columns = each(lambda name: _judge(name, cells[name], options, usual), [*cells], rows)
+    columns = parallel_map(lambda name: _judge(name, cells[name], options, earlier), [*cells], rows)
     marks = [c.decimal for c in columns if c.decimal and not (native and c.decimal == ".")]
     decimal = options.decimal or _agreed(marks)
-    if options.separator == usual.separator:  # Another kind of file has its own customs.
-        decimal = decimal or usual.decimal
+    if options.separator == earlier.separator:  # Another kind of file has its own customs.
+        decimal = decimal or earlier.decimal
     orders = [c.dates.evident_order for c in columns if c.dates and c.dates.evident_order]
-    order = options.date_order or _agreed(orders) or usual.date_order
+    order = options.date_order or _agreed(orders) or earlier.date_order
 
     def convert(column: _Column) -> tuple[Any, Ints] | None:
         if column.kind == "number":
             mark = options.decimal or column.decimal or decimal
-            if not (mark := mark or _customary(column, options) or usual.decimal):
+            if not (mark := mark or _customary(column, options) or earlier.decimal):
                 return None
-            unit = options.unit_of(column.name) or usual.unit_of(column.name)
+            unit = options.unit_of(column.name) or earlier.unit_of(column.name)
             numbers, strays = _numbers(column, mark, native, unit)
             # Invoice C536379 among plain numbers is no mistake.
             if not (len(strays) and _names_a_code(column.name) and not column.forced):
@@ -101,7 +101,7 @@ def type_columns(
             return None
         return _text(column), np.empty(0, int)
 
-    results = each(convert, columns, rows)
+    results = parallel_map(convert, columns, rows)
 
     pairs = [*zip(columns, results, strict=True)]
     values = {c.name: result[0] if result else _text(c) for c, result in pairs}
@@ -122,13 +122,15 @@ def _agreed(votes: list[_Choice]) -> _Choice | None:
     return votes[0] if len(set(votes)) == 1 else None
 
 
-def _judge(name: str, cells: pa.ChunkedArray, options: ReadOptions, usual: ReadOptions) -> _Column:
+def _judge(
+    name: str, cells: pa.ChunkedArray, options: ReadOptions, earlier: ReadOptions
+) -> _Column:
     filled = cells.drop_null() if cells.null_count > len(cells) / 2 else cells
     spread = cells_at(filled, np.linspace(0, len(filled) - 1, min(len(filled), _SAMPLE), dtype=int))
     stripped = ((cell or "").strip(SPACES) for cell in spread.to_pylist())
     column = _Column(name, cells, sample=[cell for cell in stripped if not is_blank(cell)])
     column.is_plain = bool(_PLAIN_CELLS.fullmatch("\0".join(column.sample)))
-    forced = options.type_of(name) or usual.type_of(name)
+    forced = options.type_of(name) or earlier.type_of(name)
     column.kind, column.forced = forced or _kind(column), forced is not None
     if column.kind == "date":
         column.dates = parse_dates(column.trimmed, of_birth=mentions(name, vocabulary.BIRTH))

@@ -77,20 +77,23 @@ def read_table(
 
 
 def read_with(
-    source: Source, options: ReadOptions, usual: ReadOptions = _NO_OPTIONS, name: str | None = None
+    source: Source,
+    options: ReadOptions,
+    earlier: ReadOptions = _NO_OPTIONS,
+    name: str | None = None,
 ) -> Table:
-    """`usual` holds an earlier file's options, used only where this file is ambiguous."""
+    """`earlier` holds an earlier file's options, used only where this file is ambiguous."""
     _check(options)
     if options.flip:
         upright = read_with(source, replace(options, flip=False, types={}, units={}), name=name)
-        return replace(flipped(upright, options, usual), name=upright.name)
+        return replace(flipped(upright, options, earlier), name=upright.name)
     file = unpack(bytes_of_source(source), options.sheet)
     if name is None:
         path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "table")
         name = Path(str(path)).name
     if len(file.members) < 2:
-        return replace(_read(file.data, options, usual), name=name)
-    table = _read(file.data, replace(options, sheet=None), usual)
+        return replace(_read(file.data, options, earlier), name=name)
+    table = _read(file.data, replace(options, sheet=None), earlier)
     text = f"This is “{file.member}”, one of {len(file.members)} files in the zip."
     return replace(
         table,
@@ -116,45 +119,45 @@ def sheets_in(data: bytes) -> tuple[str, ...]:
     return ()
 
 
-def as_table(data: Data, usual: ReadOptions = _NO_OPTIONS) -> Table:
+def as_table(data: Data, earlier: ReadOptions = _NO_OPTIONS) -> Table:
     """Whatever a public function was given, as a Table."""
     if isinstance(data, Table):
-        return retyped(data, usual)
+        return retyped(data, earlier)
     if isinstance(data, pd.DataFrame):
-        table = retyped(from_columns(from_frame(data), _NO_OPTIONS, usual), usual)
+        table = retyped(from_columns(from_frame(data), _NO_OPTIONS, earlier), earlier)
         return replace(table, frame=table.frame.set_axis(data.index))
     if isinstance(data, str | os.PathLike | bytes) or hasattr(data, "read"):
-        return retyped(read_with(data, _NO_OPTIONS, usual), usual)
+        return retyped(read_with(data, _NO_OPTIONS, earlier), earlier)
     raise InputError("The data must be a Table, a pandas DataFrame or a file.")
 
 
-def _read(data: bytes, options: ReadOptions, usual: ReadOptions) -> Table:
+def _read(data: bytes, options: ReadOptions, earlier: ReadOptions) -> Table:
     """The kind of file is told from its content, not its name."""
     if data.startswith(PARQUET_MARK):
-        return from_columns(from_parquet(data), options, usual)
+        return from_columns(from_parquet(data), options, earlier)
     if is_statistics_file(data):
-        return from_columns(from_statistics_file(data), options, usual)
+        return from_columns(from_statistics_file(data), options, earlier)
     if _PICTURE.match(data):
         raise InputError("This is a picture, not a table. Open it on the Images page.")
     if not data.startswith(WORKBOOK_MARKS):
         decoded = decode(data, options.encoding)
-        table = _read_text(decoded.text, replace(options, encoding=decoded.encoding), usual)
+        table = _read_text(decoded.text, replace(options, encoding=decoded.encoding), earlier)
         return replace(table, notices=(*decoded.notices, *table.notices))
     grid, options, sheets = read_workbook(data, replace(options, separator=None))
-    table = from_grid(grid, options, usual)
+    table = from_grid(grid, options, earlier)
     text = f"This is the sheet “{options.sheet}”, one of {len(sheets)} in the workbook."
     notices = [Notice("sheet", text)] if len(sheets) > 1 else []
     return replace(table, sheets=sheets, notices=(*notices, *table.notices))
 
 
-def _read_text(text: bytes, options: ReadOptions, usual: ReadOptions) -> Table:
+def _read_text(text: bytes, options: ReadOptions, earlier: ReadOptions) -> Table:
     if is_model_file(text):
         raise InputError("This is a saved model, not a table. Drop it on the Data page.")
     if JSON_START.match(text):
-        return from_columns(from_json(text), options, usual)
+        return from_columns(from_json(text), options, earlier)
     if MARKUP_START.match(text):
-        return from_grid(read_web_page(text), replace(options, separator=None), usual)
-    return from_grid(*read_text(text, options), usual)
+        return from_grid(read_web_page(text), replace(options, separator=None), earlier)
+    return from_grid(*read_text(text, options), earlier)
 
 
 def _check(options: ReadOptions) -> None:

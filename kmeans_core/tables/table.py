@@ -54,14 +54,14 @@ class ReadOptions:
         """The type asked for, whatever the letter case of the column's name."""
         return self.types.get(column) or self._types_by_key.get(key(column))
 
-    def completed_by(self, usual: "ReadOptions") -> "ReadOptions":
+    def completed_by(self, earlier: "ReadOptions") -> "ReadOptions":
         """With an earlier reading's answers to what is left open here."""
         return replace(
             self,
-            decimal=self.decimal or usual.decimal,
-            date_order=self.date_order or usual.date_order,
-            types={**usual.types, **self.types},
-            units={**usual.units, **self.units},
+            decimal=self.decimal or earlier.decimal,
+            date_order=self.date_order or earlier.date_order,
+            types={**earlier.types, **self.types},
+            units={**earlier.units, **self.units},
         )
 
     @cached_property

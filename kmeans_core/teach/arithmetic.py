@@ -7,7 +7,7 @@ import numpy as np
 from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.wording import count, listing, number
 from kmeans_core.engine.kernels import TIE
-from kmeans_core.teach.run import Show
+from kmeans_core.teach.run import PlayerRun
 
 _TERMS = 4
 _MEMBERS = 12
@@ -53,8 +53,8 @@ def nearest_of(costs: Floats) -> Ints:
     return np.flatnonzero(costs * (1 - TIE) <= costs.min())
 
 
-def row_working(show: Show, centroids: Floats, line: int) -> Working:
-    stage, points = show.stage, show.stage.points
+def row_working(show: PlayerRun, centroids: Floats, line: int) -> Working:
+    player_data, points = show.player_data, show.player_data.points
     row, terms = points.X[line], points.terms(points.X[line], centroids)
     costs, more = terms.sum(axis=1), len(row) > _TERMS
     winners, lines = nearest_of(costs), []
@@ -76,14 +76,16 @@ def row_working(show: Show, centroids: Floats, line: int) -> Working:
     conclusion = f"Centroid {winners[0] + 1} is nearest."
     if len(winners) > 1:
         conclusion = f"A tie between centroids {listing(winners + 1)}: the lowest number wins."
-    if stage.is_scaled:
+    if player_data.is_scaled:
         conclusion += " These are the scaled values, which is what k-means sees."
-    return Working(f"Distances from {stage.names(np.array([line]))[0]}", tuple(lines), conclusion)
+    return Working(
+        f"Distances from {player_data.names(np.array([line]))[0]}", tuple(lines), conclusion
+    )
 
 
-def centroid_working(show: Show, index: int, cluster: int) -> Working:
+def centroid_working(show: PlayerRun, index: int, cluster: int) -> Working:
     """The last move, up to step `index`, that set this centroid."""
-    title, stage = f"Centroid {cluster + 1}", show.stage
+    title, player_data = f"Centroid {cluster + 1}", show.player_data
     for step, before in zip(show.steps[index:0:-1], show.steps[index - 1 :: -1], strict=False):
         moved = (step.centroids[cluster] != before.centroids[cluster]).any()
         if step.phase == "start" and moved:
@@ -92,24 +94,24 @@ def centroid_working(show: Show, index: int, cluster: int) -> Working:
             members = np.flatnonzero(step.labels == cluster)
             lines = [
                 _middle(show, members, column)
-                for column in range(min(len(stage.prepared.encoder.numbers), 6))
+                for column in range(min(len(player_data.prepared.encoder.numbers), 6))
             ]
-            who = listing(stage.names(members), _MEMBERS) if len(members) <= _MEMBERS else ""
+            who = listing(player_data.names(members), _MEMBERS) if len(members) <= _MEMBERS else ""
             conclusion = f"It is the {show.middle} of {count(len(members), 'row')}"
             conclusion += f": {who}." if who else "."
-            if stage.points.metric == "cosine":
+            if player_data.points.metric == "cosine":
                 conclusion += " Rows are first scaled to length 1, and so is the result."
             return Working(title, tuple(lines), conclusion)
     return Working(title, (), "It is still where it was put. Step on to see it move.")
 
 
-def _middle(show: Show, members: Ints, column: int) -> Line:
+def _middle(show: PlayerRun, members: Ints, column: int) -> Line:
     feature, values = (
-        show.stage.prepared.encoder.numbers[column],
-        show.stage.points.X[members, column],
+        show.player_data.prepared.encoder.numbers[column],
+        show.player_data.points.X[members, column],
     )
     # The mean of scaled values is the scaled mean, so the file's units will do, except for logs.
-    plain = feature.is_linear and show.stage.points.metric != "cosine"
+    plain = feature.is_linear and show.player_data.points.metric != "cosine"
     if plain:
         values = feature.unscaled(values)
     few = len(values) <= _MEMBERS
@@ -121,6 +123,6 @@ def _middle(show: Show, members: Ints, column: int) -> Line:
         middle = values.mean()
         total = f"({_sum([*map(_operand, values)])})" if few else _n(values.sum())
         text = f"{total} ÷ {len(values):,} = {_n(middle)}"
-    if not plain and show.stage.points.metric != "cosine":
+    if not plain and show.player_data.points.metric != "cosine":
         text += f" when scaled, which is {feature.show(float(feature.unscaled(np.array(middle))))}"
-    return Line(show.stage.prepared.title(feature), text)
+    return Line(show.player_data.prepared.title(feature), text)

@@ -15,7 +15,7 @@ from kmeans_core.engine.points import Metric, as_points
 from kmeans_core.engine.starts import plus_plus, random_rows
 from kmeans_core.explain.compare import flows
 from kmeans_core.teach import narration
-from kmeans_core.teach.run import Show
+from kmeans_core.teach.run import PlayerRun
 from kmeans_core.teach.setup import Setup
 from kmeans_core.teach.shapes import generate
 from kmeans_core.teach.typed import parse_points
@@ -61,7 +61,7 @@ def _recovered(truth: Ints, labels: Ints) -> float:
     return 1 - len(moved) / len(truth)
 
 
-def how_it_works(show: Show | None) -> str:
+def how_it_works(show: PlayerRun | None) -> str:
     if not show or not show.steps:
         return "Place the centroids, and the answer will appear here."
     steps = show.steps[max(show.dragged, default=0) :]  # A drag can raise the inertia.

@@ -18,9 +18,9 @@ from kmeans_core.engine.points import Points
 from kmeans_core.explain.view import Axis
 from kmeans_core.teach import narration
 from kmeans_core.teach.arithmetic import Working, centroid_working, row_working
-from kmeans_core.teach.run import Pick, Show
+from kmeans_core.teach.player_data import PlayerData
+from kmeans_core.teach.run import Pick, PlayerRun
 from kmeans_core.teach.setup import Setup
-from kmeans_core.teach.stage import Stage
 
 NO_CLUSTER = 255
 _GRID = 400  # regions are found on a grid of this many cells a side
@@ -125,7 +125,7 @@ def sketch(setup: Setup, k: int) -> Movie:
 class _Regions:
     """Which centroid is nearest, all over the view and well beyond it."""
 
-    def __init__(self, stage: Stage, box: Box) -> None:
+    def __init__(self, player_data: PlayerData, box: Box) -> None:
         x, y = (box[0] + box[1]) / 2, (box[2] + box[3]) / 2
         reach = max(box[1] - box[0], box[3] - box[2])
         wide, high = (reach * 1.15, reach * 0.75)
@@ -134,8 +134,8 @@ class _Regions:
         self.box: Box = x - wide, x + wide, y - high, y + high
         cells = (np.arange(_GRID) + 0.5) / _GRID * 2 - 1
         grid = np.stack(np.meshgrid(x + wide * cells, y - high * cells), axis=-1).reshape(-1, 2)
-        X = stage.points.placed(np.ascontiguousarray(grid @ stage.view.basis.T))
-        self._points = Points(X, np.ones(len(X)), stage.points.metric)
+        X = player_data.points.placed(np.ascontiguousarray(grid @ player_data.view.basis.T))
+        self._points = Points(X, np.ones(len(X)), player_data.points.metric)
 
     def of(self, centroids: Floats) -> str:
         labels = self._points.nearest(centroids).labels
@@ -145,28 +145,33 @@ class _Regions:
         )
 
 
-def _placed(stage: Stage, centroids: Floats, sizes: Ints | None = None) -> dict[str, Any]:
+def _placed(
+    player_data: PlayerData, centroids: Floats, sizes: Ints | None = None
+) -> dict[str, Any]:
     table = [
-        [f"{sizes[i]:,}" if sizes is not None else "0", *stage.in_words(centroid, _TABLE_FEATURES)]
+        [
+            f"{sizes[i]:,}" if sizes is not None else "0",
+            *player_data.in_words(centroid, _TABLE_FEATURES),
+        ]
         for i, centroid in enumerate(centroids)
     ]
-    return {"centroids": stage.on_screen(centroids).tolist(), "table": table}
+    return {"centroids": player_data.on_screen(centroids).tolist(), "table": table}
 
 
-def _step_frames(show: Show, regions: _Regions | None) -> Iterator[Frame]:
-    stage = show.stage
-    labels = np.full(len(stage.points), NO_CLUSTER, np.uint8)
-    shown = labels[stage.drawn]
+def _step_frames(show: PlayerRun, regions: _Regions | None) -> Iterator[Frame]:
+    player_data = show.player_data
+    labels = np.full(len(player_data.points), NO_CLUSTER, np.uint8)
+    shown = labels[player_data.drawn]
     for index, step in enumerate(show.steps):
         if step.previous is None:
             labels[:] = NO_CLUSTER
         labels[step.changed] = step.joined
-        before, shown = shown, labels[stage.drawn]
+        before, shown = shown, labels[player_data.drawn]
         changed = np.flatnonzero(before != shown)
         yield Frame(
             narration.heading(show, index),
             narration.step_sentence(show, index),
-            **_placed(stage, step.centroids, step.sizes),
+            **_placed(player_data, step.centroids, step.sizes),
             inertia=step.inertia if step.sizes.sum() == step.rows or step.visited else None,
             inertia_text=number(step.inertia),
             changed=_packed(changed, "<u4"),
@@ -177,74 +182,82 @@ def _step_frames(show: Show, regions: _Regions | None) -> Iterator[Frame]:
         pulse()
 
 
-def _pick_frame(show: Show, pick: Pick) -> Frame:
+def _pick_frame(show: PlayerRun, pick: Pick) -> Frame:
     # Even chances are drawn at the usual size, not all at the largest.
-    top = max(float(pick.chance.max()), 5 / len(show.stage.points))
+    top = max(float(pick.chance.max()), 5 / len(show.player_data.points))
     return Frame(
         f"k-means++: {len(pick.centroids)} of {show.k} picked",
         narration.pick_sentence(show, pick),
-        **_placed(show.stage, pick.centroids),
+        **_placed(show.player_data, pick.centroids),
         chance=_packed(np.rint(255 * pick.chance / top), "u1"),
         top_chance=top,
     )
 
 
-def film(show: Show, start_at: int = 0) -> Movie:
-    stage, drawing = show.stage, show.setup.source == "drawn"
+def make_movie(show: PlayerRun, start_at: int = 0) -> Movie:
+    player_data, drawing = show.player_data, show.setup.source == "drawn"
     frames = [_pick_frame(show, pick) for pick in show.picks]
-    outer = stage.places
+    outer = player_data.places
     if not show.steps:
-        so_far = np.array(show.setup.placed, dtype=np.float64).reshape(-1, stage.points.X.shape[1])
+        so_far = np.array(show.setup.placed, dtype=np.float64).reshape(
+            -1, player_data.points.X.shape[1]
+        )
         frames = [
             Frame(
                 "Start",
                 narration.placing_sentence(show),
-                **_placed(stage, stage.points.placed(so_far)),
+                **_placed(player_data, player_data.points.placed(so_far)),
             )
         ]
     elif show.setup.start == "hand":
-        outer = np.vstack([outer, stage.on_screen(show.steps[0].centroids)])
+        outer = np.vstack([outer, player_data.on_screen(show.steps[0].centroids)])
     box = _DRAWING_BOX if drawing else _box(outer)
-    regions = None if stage.view.is_projection or not show.steps else _Regions(stage, box)
+    regions = (
+        None if player_data.view.is_projection or not show.steps else _Regions(player_data, box)
+    )
     frames += _step_frames(show, regions)
 
-    notes = [stage.view.note]
-    if stage.view.is_projection:
+    notes = [player_data.view.note]
+    if player_data.view.is_projection:
         notes.append("k-means runs on all the features.")
-    if len(stage.drawn) < len(stage.points):
-        notes.append(
-            f"It draws {len(stage.drawn):,} random rows, and computes on all {len(stage.points):,}."
-        )
+    if len(player_data.drawn) < len(player_data.points):
+        drawn, rows = len(player_data.drawn), len(player_data.points)
+        notes.append(f"It draws {drawn:,} random rows, and computes on all {rows:,}.")
     return Movie(
         uuid4().hex,
-        "drawn" if drawing else sha256(stage.places.tobytes()).hexdigest(),
-        _packed(stage.places, "<f8"),
-        [name[:60] for name in stage.names(stage.drawn)],
-        tuple(map(_ruler, stage.view.axes)),
+        "drawn" if drawing else sha256(player_data.places.tobytes()).hexdigest(),
+        _packed(player_data.places, "<f8"),
+        [name[:60] for name in player_data.names(player_data.drawn)],
+        tuple(map(_ruler, player_data.view.axes)),
         box,
         frames,
         min(start_at, len(frames) - 1),
-        ["Rows", *map(stage.prepared.title, stage.prepared.encoder.numbers[:_TABLE_FEATURES])],
+        [
+            "Rows",
+            *map(
+                player_data.prepared.title, player_data.prepared.encoder.numbers[:_TABLE_FEATURES]
+            ),
+        ],
         regions.box if regions else None,
         note=" ".join(filter(None, notes)),
         ending=f"{narration.stop_sentence(show)} {narration.comparison(show)}"
         if show.steps
         else "",
         click="place" if not show.steps else "draw" if drawing else "inspect",
-        snap=stage.view.is_projection,
+        snap=player_data.view.is_projection,
         colors=[*map(palette.color, range(show.k))],
         markers=[*map(palette.marker, range(show.k))],
     )
 
 
-def working(show: Show, frame: int, kind: str, index: int) -> Working | None:
+def working(show: PlayerRun, frame: int, kind: str, index: int) -> Working | None:
     """The arithmetic for a clicked row (its place among those drawn) or centroid."""
     step = frame - len(show.picks)
     if not 0 <= frame < len(show.picks) + len(show.steps):
         return None
     centroids = (show.steps[step] if step >= 0 else show.picks[frame]).centroids
-    if kind == "row" and len(centroids) and 0 <= index < len(show.stage.drawn):
-        return row_working(show, centroids, int(show.stage.drawn[index]))
+    if kind == "row" and len(centroids) and 0 <= index < len(show.player_data.drawn):
+        return row_working(show, centroids, int(show.player_data.drawn[index]))
     if kind == "centroid" and 0 <= index < len(centroids):
         return centroid_working(show, max(step, 0), index)
     return None

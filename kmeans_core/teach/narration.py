@@ -1,10 +1,10 @@
-"""One sentence for each step of a Show, with that step's own numbers."""
+"""One sentence for each step of a run, with that step's own numbers."""
 
 import numpy as np
 
 from kmeans_core.base.wording import count, listing, number, percent
 from kmeans_core.engine.trace import ROW_BY_ROW, Step
-from kmeans_core.teach.run import Pick, Show
+from kmeans_core.teach.run import Pick, PlayerRun
 
 
 def _change(before: float, after: float) -> str:
@@ -15,15 +15,15 @@ def _change(before: float, after: float) -> str:
     return f"Inertia {verb} from {number(before, digits)} to {number(after, digits)}."
 
 
-def _name(show: Show, line: int) -> str:
-    return show.stage.names(np.array([line]))[0]
+def _name(show: PlayerRun, line: int) -> str:
+    return show.player_data.names(np.array([line]))[0]
 
 
-def pick_sentence(show: Show, pick: Pick) -> str:
+def pick_sentence(show: PlayerRun, pick: Pick) -> str:
     if pick.row is None:
         return (
             "k-means++ picks the centroids one by one. For the first, each of the "
-            f"{len(show.stage.points):,} rows has the same chance."
+            f"{len(show.player_data.points):,} rows has the same chance."
         )
     return (
         f"{_name(show, pick.row)} became centroid {len(pick.centroids)}; its chance was "
@@ -31,19 +31,19 @@ def pick_sentence(show: Show, pick: Pick) -> str:
     )
 
 
-def placing_sentence(show: Show) -> str:
-    what = "a row" if show.stage.view.is_projection else "the chart"
+def placing_sentence(show: PlayerRun) -> str:
+    what = "a row" if show.player_data.view.is_projection else "the chart"
     return f"Click {what} to place centroid {len(show.setup.placed) + 1} of {show.k}."
 
 
-def heading(show: Show, index: int) -> str:
+def heading(show: PlayerRun, index: int) -> str:
     step = show.steps[index]
     if step.phase == "start":
         return "Dragged" if index in show.dragged else "Start"
     return f"{'Pass' if step.visited else 'Iteration'} {step.iteration}: {step.phase}"
 
 
-def step_sentence(show: Show, index: int) -> str:
+def step_sentence(show: PlayerRun, index: int) -> str:
     step = show.steps[index]
     if step.phase == "start":
         return _start(show, index)
@@ -72,7 +72,7 @@ def _empty_clusters(step: Step) -> str:
     return f" Centroid {listing(empty)} got no rows." if len(empty) else ""
 
 
-def _start(show: Show, index: int) -> str:
+def _start(show: PlayerRun, index: int) -> str:
     if index in show.dragged:
         again = (
             "MacQueen's method starts over" if show.method.update == "row" else "The run goes on"
@@ -88,7 +88,7 @@ def _start(show: Show, index: int) -> str:
     return f"{count(show.k, 'centroid')} {verb} {where}. Next, each row joins the nearest one."
 
 
-def _move(show: Show, step: Step, before: Step) -> str:
+def _move(show: PlayerRun, step: Step, before: Step) -> str:
     moved = int((np.abs(step.centroids - before.centroids) > 1e-12).any(axis=1).sum())
     who = "Each centroid" if moved == show.k else f"{moved} of the {show.k} centroids"
     if moved == 1 < show.k:
@@ -105,7 +105,7 @@ def _move(show: Show, step: Step, before: Step) -> str:
     return f"{text} {_change(before.inertia, step.inertia)}"
 
 
-def _visit(show: Show, step: Step, before: Step) -> str:
+def _visit(show: PlayerRun, step: Step, before: Step) -> str:
     """A step of MacQueen's method, which looks at some of the rows."""
     assert step.visited
     first, last = (_name(show, line) for line in (step.visited[0], step.visited[-1]))
@@ -128,7 +128,7 @@ def _visit(show: Show, step: Step, before: Step) -> str:
     return f"{text}{last} is nearest to centroid {step.joined[0] + 1}, and joins it."
 
 
-def stop_sentence(show: Show) -> str:
+def stop_sentence(show: PlayerRun) -> str:
     if show.stop_reason == "no_change":
         return "Stopped: no row changed cluster." + (
             _empty_clusters(show.final) if show.method.update == "row" else ""
@@ -138,11 +138,11 @@ def stop_sentence(show: Show) -> str:
     return f"Stopped: the limit of {count(show.method.stop.max_iter, 'iteration')} was reached."
 
 
-def comparison(show: Show) -> str:
+def comparison(show: PlayerRun) -> str:
     if not show.excess:
         return f"This is the best result found for k = {show.k}."
     text = f"Inertia is {percent(show.excess)} above the best found ({number(show.best_inertia)})"
-    if show.stage.points.manhattan and not show.method.medians:
+    if show.player_data.points.manhattan and not show.method.medians:
         return f"{text}, which uses medians."
     return (
         f"{text}: {'a local optimum' if show.stop_reason == 'no_change' else 'it stopped early'}."

@@ -1,4 +1,4 @@
-"""`Show`: the scenes of one run, from placing the centroids to the end, drags included."""
+"""`PlayerRun`: the scenes of one run, from placing the centroids to the end, drags included."""
 
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -10,8 +10,8 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.engine.lloyd import StopReason, StopRule
 from kmeans_core.engine.starts import make_start, plus_plus_picks
 from kmeans_core.engine.trace import Method, Step, record
+from kmeans_core.teach.player_data import PlayerData
 from kmeans_core.teach.setup import MOST_DRAGS, MOST_ITERATIONS, Drag, Place, Setup
-from kmeans_core.teach.stage import Stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +25,10 @@ class Pick:
 
 
 @dataclass(frozen=True, eq=False)
-class Show:
+class PlayerRun:
     """`steps` is empty while centroids are still being placed by hand."""
 
-    stage: Stage
+    player_data: PlayerData
     setup: Setup
     k: int
     method: Method
@@ -47,7 +47,7 @@ class Show:
 
     @property
     def best_inertia(self) -> float:
-        return min(self.stage.study.fit(self.k).inertia, self.final.inertia)
+        return min(self.player_data.study.fit(self.k).inertia, self.final.inertia)
 
     @property
     def excess(self) -> float:
@@ -82,8 +82,8 @@ def method_of(setup: Setup, manhattan: bool) -> Method:
     return Method(manhattan and setup.medians, setup.update, stop)
 
 
-def perform(stage: Stage, setup: Setup, k: int) -> Show:
-    points, rng = stage.points, np.random.default_rng(setup.seed)
+def run_player(player_data: PlayerData, setup: Setup, k: int) -> PlayerRun:
+    points, rng = player_data.points, np.random.default_rng(setup.seed)
     points.check_k(k)
     method, picks = method_of(setup, points.manhattan), []
     if any(
@@ -92,14 +92,16 @@ def perform(stage: Stage, setup: Setup, k: int) -> Show:
         raise InputError("These centroids were placed for other features. Choose a new start.")
     if setup.start == "hand":
         if len(setup.placed) < k:
-            return Show(stage, setup, k, method, (), (), None, {})
+            return PlayerRun(player_data, setup, k, method, (), (), None, {})
         start = points.placed(np.array(setup.placed[:k], dtype=np.float64))
     elif setup.start == "k-means++":
         rows: list[int] = []
         had = 0.0
         for row, odds in islice(plus_plus_picks(points, rng, trials=1), k):
             chance = odds / odds.sum()
-            picks.append(Pick(points.X[rows], chance[stage.drawn], rows[-1] if rows else None, had))
+            picks.append(
+                Pick(points.X[rows], chance[player_data.drawn], rows[-1] if rows else None, had)
+            )
             rows.append(row)
             had = float(chance[row])
         start = points.X[rows]
@@ -116,4 +118,4 @@ def perform(stage: Stage, setup: Setup, k: int) -> Show:
         moved[drag.centroid] = drag.to
         run = record(points, points.placed(moved), method, before.labels)
         steps, dragged[drag.step + 1] = (*steps[: drag.step + 1], *run.steps), drag.centroid
-    return Show(stage, setup, k, method, tuple(picks), steps, run.stop_reason, dragged)
+    return PlayerRun(player_data, setup, k, method, tuple(picks), steps, run.stop_reason, dragged)

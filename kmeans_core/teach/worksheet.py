@@ -9,7 +9,7 @@ from kmeans_core.base.wording import count
 from kmeans_core.recipe import METRICS
 from kmeans_core.teach import narration
 from kmeans_core.teach.arithmetic import figure, nearest_of, row_working
-from kmeans_core.teach.run import Show
+from kmeans_core.teach.run import PlayerRun
 
 MOST_ROWS, MOST_COLUMNS, MOST_CLUSTERS = 30, 4, 6
 
@@ -35,15 +35,18 @@ class Plot:
     centroids: list[list[float]]
 
 
-def fits_on_paper(show: Show) -> bool:
-    rows, columns = show.stage.points.X.shape
+def fits_on_paper(show: PlayerRun) -> bool:
+    rows, columns = show.player_data.points.X.shape
     small = rows <= MOST_ROWS and columns <= MOST_COLUMNS and show.k <= MOST_CLUSTERS
-    return small and bool(show.steps) and not show.stage.prepared.encoder.has_blocks
+    return small and bool(show.steps) and not show.player_data.prepared.encoder.has_blocks
 
 
-def parts(show: Show) -> list[Part]:
-    points, names = show.stage.points, show.stage.names(np.arange(len(show.stage.points)))
-    features = [feature.column for feature in show.stage.prepared.encoder.numbers]
+def parts(show: PlayerRun) -> list[Part]:
+    points, names = (
+        show.player_data.points,
+        show.player_data.names(np.arange(len(show.player_data.points))),
+    )
+    features = [feature.column for feature in show.player_data.prepared.encoder.numbers]
     centroids = [f"Centroid {cluster + 1}" for cluster in range(show.k)]
 
     def listed(labels: list[str], values: Floats) -> list[list[str]]:
@@ -72,7 +75,7 @@ def parts(show: Show) -> list[Part]:
     return found
 
 
-def _by_pass(show: Show) -> list[Part]:
+def _by_pass(show: PlayerRun) -> list[Part]:
     """MacQueen's tables end where a point changes cluster, which would give the answers away."""
     given, start, first, *_ = parts(show)
     heads = [*first.heads, "Centroids after it"]
@@ -83,15 +86,15 @@ def _by_pass(show: Show) -> list[Part]:
     return [given, start, *(Part(f"Pass {number}", heads, lines) for number in passes)]
 
 
-def _example(show: Show) -> str:
+def _example(show: PlayerRun) -> str:
     working = row_working(show, show.steps[0].centroids, 0)
-    name = show.stage.names(np.array([0]))[0]
+    name = show.player_data.names(np.array([0]))[0]
     return f"For example, from {name} to centroid 1: {working.lines[0].text}."
 
 
-def _plot(show: Show) -> Plot | None:
+def _plot(show: PlayerRun) -> Plot | None:
     """Squared paper with the points and the starting centroids, if there are two features."""
-    X, start = show.stage.points.X, show.steps[0].centroids
+    X, start = show.player_data.points.X, show.steps[0].centroids
     if X.shape[1] != 2:
         return None
     both = np.vstack([X, start])
@@ -101,11 +104,11 @@ def _plot(show: Show) -> Plot | None:
     squares = (np.floor(both.max(axis=0) / step) + 1 - low).astype(int)
     across, up = ([figure((low[i] + n) * step) for n in range(squares[i] + 1)] for i in (0, 1))
     places = (both / step - low).tolist()
-    names = show.stage.names(np.arange(len(X)))
+    names = show.player_data.names(np.arange(len(X)))
     return Plot(across, up, [*zip(names, places[: len(X)], strict=True)], places[len(X) :])
 
 
-def _stop_rule(show: Show) -> str:
+def _stop_rule(show: PlayerRun) -> str:
     return {
         "no_change": "Stop when no point changes cluster.",
         "small_move": "Stop when the centroids barely move.",
@@ -113,17 +116,18 @@ def _stop_rule(show: Show) -> str:
     }[show.setup.stop]
 
 
-def worksheet(show: Show, answers: bool) -> bytes:
+def worksheet(show: PlayerRun, answers: bool) -> bytes:
     from kmeans_core.export.html import render
 
     when = "after each point" if show.method.update == "row" else "once all points are assigned"
+    metric = METRICS[show.player_data.points.metric]
     task = (
-        f"Find {count(show.k, 'cluster')} by k-means, with {METRICS[show.stage.points.metric]} "
+        f"Find {count(show.k, 'cluster')} by k-means, with {metric} "
         f"distance. Give each point to its nearest centroid; a tie goes to the lowest number. Move "
         f"each centroid to the {show.middle} of its points {when}."
         f" {_stop_rule(show)}"
     )
-    if show.stage.is_scaled:
+    if show.player_data.is_scaled:
         task += " The values have been scaled already."
     title = "k-means by hand: answer key" if answers else "k-means by hand"
     tables = parts(show) if answers or show.method.update == "pass" else _by_pass(show)

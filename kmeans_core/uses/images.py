@@ -204,7 +204,19 @@ def segment_image(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Segments:
-    """The picture in its best k colors. With `position` over 0, segments become regions."""
+    """The picture in its best k colors.
+
+    Args:
+        source: A path, bytes or a Pillow image.
+        k: How many colors.
+        position: Over 0, nearby pixels are kept together, and segments become regions.
+        seed: Fixes the search's random choices.
+        progress: Called with a fraction and a text; raise from it to cancel.
+
+    Example:
+        >>> segment_image(Image.linear_gradient("L"), 2).palette.shape
+        (2, 3)
+    """
     with watched_by(progress):
         pixels = Pixels(open_picture(source), position)
         return pixels.painted(pixels.fit(k, seed))

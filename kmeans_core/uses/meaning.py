@@ -10,7 +10,7 @@ import numpy as np
 
 from kmeans_core.base.arrays import Floats
 from kmeans_core.base.errors import InputError
-from kmeans_core.base.parallel import each
+from kmeans_core.base.parallel import parallel_map
 from kmeans_core.base.progress import report
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -87,6 +87,6 @@ def embed(texts: Sequence[str]) -> Floats:
     for start in range(0, len(distinct), _BATCH):
         report(start / len(distinct), f"Reading {len(distinct):,} texts for their meaning")
         batch = distinct[start : start + _BATCH]
-        vectors.update(zip(batch, each(one, batch), strict=True))
+        vectors.update(zip(batch, parallel_map(one, batch), strict=True))
     blank = np.full(len(vectors[distinct[0]]), np.nan)
     return np.array([vectors.get(text, blank) for text in texts], dtype=np.float64)

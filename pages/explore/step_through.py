@@ -6,39 +6,39 @@ import streamlit as st
 
 from kmeans_core.base.errors import InputError
 from kmeans_core.project import File, Project
-from kmeans_core.teach.run import Show
+from kmeans_core.teach.player_data import PlayerData, as_file, player_data_of, usual_k
+from kmeans_core.teach.run import PlayerRun
 from kmeans_core.teach.setup import MOST_CLUSTERS, Source
-from kmeans_core.teach.stage import Stage, as_file, stage_of, usual_k
 from pages.shared.player import settings
-from pages.shared.player.desk import Desk
+from pages.shared.player.player_state import PlayerState
 from pages.shared.state.session import current_session, current_workspace
 from pages.shared.state.visitor import visitor_state
 from pages.shared.text import plain
 from pages.shared.widgets import ask_for_table_again, control, next_page
 
 workspace = current_workspace()
-desk = visitor_state(Desk)
-desk.follow_link()
-desk.follow_table(workspace.features_digest(), bool(workspace.project.files))
-desk.sync_with_tab()
-setup, on_table = desk.setup, desk.setup.source == "table"
+player = visitor_state(PlayerState)
+player.follow_link()
+player.follow_table(workspace.features_digest(), bool(workspace.project.files))
+player.sync_with_tab()
+setup, on_table = player.setup, player.setup.source == "table"
 
 
-def table_stage() -> Stage:
+def table_player_data() -> PlayerData:
     return workspace.stages.features(workspace.project).player.get(
         (setup.metric, setup.view, workspace.prepared()),
-        lambda: stage_of(workspace.prepared(), workspace.study(), setup.view, setup.metric),
+        lambda: player_data_of(workspace.prepared(), workspace.study(), setup.view, setup.metric),
     )
 
 
-def keep(show: Show) -> None:
+def keep(show: PlayerRun) -> None:
     def keeping(project: Project) -> Project:
         if not on_table:
             project = Project(
-                files=(File(*as_file(show.stage)),), recipe=show.stage.prepared.recipe
+                files=(File(*as_file(show.player_data)),), recipe=show.player_data.prepared.recipe
             )
         return project.changed(
-            k=show.k, metric=show.stage.points.metric, centroids=show.final.centroids
+            k=show.k, metric=show.player_data.points.metric, centroids=show.final.centroids
         )
 
     workspace.propose(keeping)
@@ -47,37 +47,37 @@ def keep(show: Show) -> None:
 
 def switch(source: Source) -> None:
     st.session_state.pop("typed_points", None)
-    desk.switch(source)
+    player.switch(source)
 
 
-def view_controls(stage: Stage) -> None:
-    names = [feature.column for feature in stage.prepared.encoder.numbers]
-    if stage.prepared.encoder.width <= 2 or len(names) < 2:
+def view_controls(player_data: PlayerData) -> None:
+    names = [feature.column for feature in player_data.prepared.encoder.numbers]
+    if player_data.prepared.encoder.width <= 2 or len(names) < 2:
         return
-    shown = [axis.feature.column for axis in stage.view.axes if axis.feature]
+    shown = [axis.feature.column for axis in player_data.view.axes if axis.feature]
     control(
         st.toggle,
         "Show two features",
         bool(shown),
-        lambda on: desk.look_at(names[:2] if on else None),
+        lambda on: player.look_at(names[:2] if on else None),
     )
     if shown:
         control(
             st.selectbox,
             "Across",
             shown[0],
-            lambda name: desk.look_at([name, shown[1]]),
+            lambda name: player.look_at([name, shown[1]]),
             options=[n for n in names if n != shown[1]],
-            format_func=stage.prepared.label,
+            format_func=player_data.prepared.label,
             width=200,
         )
         control(
             st.selectbox,
             "Up",
             shown[1],
-            lambda name: desk.look_at([shown[0], name]),
+            lambda name: player.look_at([shown[0], name]),
             options=[n for n in names if n != shown[0]],
-            format_func=stage.prepared.label,
+            format_func=player_data.prepared.label,
             width=200,
         )
 
@@ -94,7 +94,7 @@ sources = {
 }
 if setup.source == "sample":
     sources["sample"] = f"{setup.sample} (from the link)"
-stage = table_stage if on_table else desk.own_stage
+player_data = table_player_data if on_table else player.own_player_data
 bar = st.container(horizontal=True, vertical_alignment="bottom")
 with bar:
     control(
@@ -108,10 +108,10 @@ with bar:
     )
 with st.container():
     if setup.source == "generated":
-        settings.generator_controls(desk)
+        settings.generator_controls(player)
     elif setup.source == "typed":
-        settings.typed_points(desk)
-    desk.show_problem()
+        settings.typed_points(player)
+    player.show_problem()
 
 try:
     k = min(
@@ -124,16 +124,16 @@ try:
         MOST_CLUSTERS,
     )
     with bar:
-        settings.start_controls(desk, k)
+        settings.start_controls(player, k)
         if setup.source == "drawn":
-            st.button("Clear", on_click=desk.change, kwargs={"points": (), "placed": ()})
+            st.button("Clear", on_click=player.change, kwargs={"points": (), "placed": ()})
         if setup.source != "drawn" or setup.points:
             with st.popover("Method"):
-                settings.method_controls(desk, stage())
+                settings.method_controls(player, player_data())
     # Keeping other points would replace the table, so that is offered only in place of a sample.
     can_keep = k > 1 and (on_table or table.is_sample)
-    show = desk.play(
-        stage,
+    show = player.play(
+        player_data,
         k,
         keep if can_keep else None,
         workspace.stages.features(workspace.project).movie if on_table else None,
@@ -146,10 +146,10 @@ else:
         shared = replace(
             setup, source="sample", sample=table.name, recipe=workspace.prepared().recipe, k=k
         )
-    desk.write_link(shared)
+    player.write_link(shared)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if show:
-            view_controls(show.stage)
+            view_controls(show.player_data)
         settings.worksheets(show)
         if shared:
             settings.share_link()

@@ -12,7 +12,7 @@ from kmeans_core.figures.chart import Chart
 from kmeans_core.teach import charts as figures
 from kmeans_core.teach import lessons
 from pages.shared.player import settings
-from pages.shared.player.desk import Desk
+from pages.shared.player.player_state import PlayerState
 from pages.shared.state.visitor import visitor_state
 from pages.shared.widgets import choice, control, show_chart
 
@@ -28,7 +28,7 @@ class Lesson:
     folded: bool = False  # The answer is known before the first step, so it waits to be opened.
 
 
-class LessonDesk(Desk):
+class LessonDesk(PlayerState):
     opening = lessons.DOZEN
 
 
@@ -62,15 +62,15 @@ def _side_by_side(outcome: lessons.Outcome, *more: Chart) -> str:
 
 
 def _by_hand() -> str:
-    desk = visitor_state(LessonDesk)
-    desk.follow_link()
-    desk.show_problem()
+    player = visitor_state(LessonDesk)
+    player.follow_link()
+    player.show_problem()
     try:
-        show = desk.play(desk.own_stage, desk.setup.k or 3)
+        show = player.play(player.own_player_data, player.setup.k or 3)
     except InputError as error:
-        desk.setup = lessons.DOZEN
+        player.setup = lessons.DOZEN
         return str(error)
-    desk.write_link(desk.setup)
+    player.write_link(player.setup)
     with _controls():
         settings.worksheets(show)
     return lessons.how_it_works(show)

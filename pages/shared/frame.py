@@ -118,13 +118,13 @@ def _summarize(workspace: Workspace, place: DeltaGenerator) -> None:
             rows += f", one per {grouping.key}"
     except InputError:
         features, k, rows = [], recipe.k, count(len(workspace.table()), "row")
+    pattern = ", by pattern" if recipe.compare == "pattern" else ""
     lines = [
         ":gray[Your table]",
         f"**{plain(project.name if project.files else f'{project.name} (sample)')}**",
         plain(rows),
         f"Features: {plain(some_of(features, 60) or 'none')}",
-        f"Scaling: {SCALINGS[recipe.scaling].lower()}"
-        + ", by pattern" * (recipe.compare == "pattern"),
+        f"Scaling: {SCALINGS[recipe.scaling].lower()}{pattern}",
         f"k: {k} (suggested)" if k and not recipe.k else f"k: {k or 'automatic'}",
     ]
     place.markdown("  \n".join(lines))

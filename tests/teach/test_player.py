@@ -7,9 +7,9 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from kmeans_core import InputError, Recipe
-from kmeans_core.teach import lessons, stage
-from kmeans_core.teach.movie import NO_CLUSTER, film, working
-from kmeans_core.teach.run import perform
+from kmeans_core.teach import lessons, player_data
+from kmeans_core.teach.movie import NO_CLUSTER, make_movie, working
+from kmeans_core.teach.run import run_player
 from kmeans_core.teach.setup import Setup
 from kmeans_core.teach.shapes import SHAPES
 from kmeans_core.teach.typed import parse_points, write_points
@@ -20,7 +20,7 @@ BLOBS = Setup("generated")
 
 
 def show_of(setup, k=None):
-    return perform(stage.own_stage(setup), setup, k or len(setup.placed))
+    return run_player(player_data.own_player_data(setup), setup, k or len(setup.placed))
 
 
 def unpacked(text, kind):
@@ -28,7 +28,7 @@ def unpacked(text, kind):
 
 
 def test_each_step_has_a_sentence_with_its_own_numbers():
-    movie = film(show_of(LINE))
+    movie = make_movie(show_of(LINE))
     assert [frame.sentence for frame in movie.frames[1:4]] == [
         "All 4 rows joined their nearest centroid. Inertia is 181.",
         "Centroid 2 moved to the mean of its rows. Inertia fell from 181 to 60.7.",
@@ -44,9 +44,10 @@ def test_the_end_names_a_local_optimum_and_an_early_stop():
     corners = Setup(
         "typed", points=((0, 0), (0, 1), (2, 0), (2, 1)), start="hand", placed=((1, 0), (1, 1))
     )
-    assert "300% above the best found (1): a local optimum" in film(show_of(corners)).ending
+    assert "300% above the best found (1): a local optimum" in make_movie(show_of(corners)).ending
     assert (
-        "limit of 1 iteration" in film(show_of(replace(LINE, stop="max_iter", iterations=1))).ending
+        "limit of 1 iteration"
+        in make_movie(show_of(replace(LINE, stop="max_iter", iterations=1))).ending
     )
 
 
@@ -59,7 +60,7 @@ def test_what_is_sent_to_the_browser_matches_the_trace(shape, metric, cost):
     show = show_of(
         replace(BLOBS, shape=shape, metric=metric, rows=80, stop="max_iter", iterations=2), 4
     )
-    movie, labels = film(show), np.full(80, NO_CLUSTER)
+    movie, labels = make_movie(show), np.full(80, NO_CLUSTER)
     for frame, step in zip(movie.frames, show.steps, strict=True):
         labels[unpacked(frame.changed, "<u4")] = unpacked(frame.joined, "u1")
         assert (labels == step.labels % 256).all()
@@ -79,7 +80,7 @@ def test_k_means_plus_plus_shows_each_rows_true_chance():
     show = show_of(replace(BLOBS, start="k-means++"), 4)
     assert len(show.picks) == 4
     for pick in show.picks[1:]:
-        odds = cdist(show.stage.points.X, pick.centroids, "sqeuclidean").min(axis=1)
+        odds = cdist(show.player_data.points.X, pick.centroids, "sqeuclidean").min(axis=1)
         assert pick.chance == pytest.approx(odds / odds.sum())
 
 
@@ -91,7 +92,7 @@ def test_a_drag_keeps_the_past_and_goes_on_from_there():
     assert (after.steps[3].labels == before.steps[2].labels).all()
     assert (
         after.steps[4].labels
-        == cdist(after.stage.points.X, after.steps[3].centroids).argmin(axis=1)
+        == cdist(after.player_data.points.X, after.steps[3].centroids).argmin(axis=1)
     ).all()
 
 
@@ -109,14 +110,14 @@ def test_the_arithmetic_is_written_out_and_a_tie_is_shown_as_one():
 
 def test_a_projection_says_so_draws_no_regions_and_places_centroids_on_rows():
     show = show_of(Setup("sample", "Wine", Recipe()), 3)
-    movie = film(show)
+    movie = make_movie(show)
     assert (movie.snap, movie.region_box, "projection" in movie.note) == (True, None, True)
-    assert show.stage.at(0, 0, 5) == tuple(show.stage.points.X[5])
+    assert show.player_data.at(0, 0, 5) == tuple(show.player_data.points.X[5])
 
 
 def test_a_large_table_is_computed_whole_and_drawn_as_a_stated_sample(monkeypatch):
-    monkeypatch.setattr(stage, "MOST_DRAWN", 100)
-    movie = film(show_of(BLOBS, 3))
+    monkeypatch.setattr(player_data, "MOST_DRAWN", 100)
+    movie = make_movie(show_of(BLOBS, 3))
     assert len(movie.names) == 100
     assert "draws 100 random rows, and computes on all 300" in movie.note
 
@@ -206,14 +207,14 @@ def test_a_macqueen_worksheet_does_not_show_where_points_change_cluster():
 
 
 def test_a_click_among_small_values_keeps_its_digits():
-    small = stage.own_stage(Setup("typed", points=((0.001, 0.001), (0.004, 0.004))))
+    small = player_data.own_player_data(Setup("typed", points=((0.001, 0.001), (0.004, 0.004))))
     assert small.at(0.0015001, 0.001, None) == (0.0015, 0.001)
 
 
 def test_runs_with_nothing_to_move_or_an_empty_cluster_say_so():
-    settled = film(show_of(replace(LINE, placed=((0.5,), (10.5,)))))
+    settled = make_movie(show_of(replace(LINE, placed=((0.5,), (10.5,)))))
     assert settled.frames[2].sentence.startswith("Each centroid is already at the mean")
-    lonely = film(show_of(replace(LINE, placed=((0,), (50,)), update="row")))
+    lonely = make_movie(show_of(replace(LINE, placed=((0,), (50,)), update="row")))
     assert "Centroid 2 got no rows" in lonely.ending
 
 

@@ -9,7 +9,8 @@ import streamlit as st
 from kmeans_core.base.errors import InputError
 from kmeans_core.recipe import METRICS
 from kmeans_core.teach import worksheet
-from kmeans_core.teach.run import Show
+from kmeans_core.teach.player_data import PlayerData
+from kmeans_core.teach.run import PlayerRun
 from kmeans_core.teach.setup import (
     MOST_CLUSTERS,
     MOST_GENERATED,
@@ -17,9 +18,8 @@ from kmeans_core.teach.setup import (
     MOST_SEED,
 )
 from kmeans_core.teach.shapes import FIXED_GROUPS, SHAPES
-from kmeans_core.teach.stage import Stage
 from kmeans_core.teach.typed import parse_points, write_points
-from pages.shared.player.desk import Desk
+from pages.shared.player.player_state import PlayerState
 from pages.shared.widgets import choice, control, download
 
 _STARTS = {
@@ -36,16 +36,16 @@ _STOPS = {
 _UPDATES = {"pass": "After each full pass (Lloyd)", "row": "After each row (MacQueen)"}
 
 
-def _sets(desk: Desk, name: str, **also: Any) -> Callable[[Any], None]:
-    return lambda value: desk.change(**{name: value}, **also)
+def _sets(player: PlayerState, name: str, **also: Any) -> Callable[[Any], None]:
+    return lambda value: player.change(**{name: value}, **also)
 
 
-def start_controls(desk: Desk, k: int) -> None:
+def start_controls(player: PlayerState, k: int) -> None:
     control(
         st.number_input,
         "Clusters (k)",
         k,
-        _sets(desk, "k"),
+        _sets(player, "k"),
         min_value=1,
         max_value=MOST_CLUSTERS,
         width=130,
@@ -54,56 +54,61 @@ def start_controls(desk: Desk, k: int) -> None:
     control(
         st.selectbox,
         "Start",
-        desk.setup.start,
-        _sets(desk, "start", placed=()),
+        player.setup.start,
+        _sets(player, "start", placed=()),
         options=[*_STARTS],
         format_func=_STARTS.get,
         width=180,
         help=about,
     )
-    st.button("New start", on_click=desk.restart, icon=":material/shuffle:")
+    st.button("New start", on_click=player.restart, icon=":material/shuffle:")
 
 
-def method_controls(desk: Desk, stage: Stage) -> None:
-    setup, metric = desk.setup, stage.points.metric
+def method_controls(player: PlayerState, player_data: PlayerData) -> None:
+    setup, metric = player.setup, player_data.points.metric
     about = (
         "Euclidean is the straight line; Manhattan adds up the differences; cosine is the angle."
     )
-    choice("Distance", metric, METRICS, _sets(desk, "metric"), help=about)
+    choice("Distance", metric, METRICS, _sets(player, "metric"), help=about)
     if metric == "manhattan":
         choice(
             "Centroids are",
             setup.medians,
             {True: "Medians", False: "Means"},
-            _sets(desk, "medians"),
+            _sets(player, "medians"),
         )
     control(
         st.radio,
         "Centroids move",
         setup.update,
-        _sets(desk, "update"),
+        _sets(player, "update"),
         options=[*_UPDATES],
         format_func=_UPDATES.get,
     )
     control(
-        st.radio, "Stop", setup.stop, _sets(desk, "stop"), options=[*_STOPS], format_func=_STOPS.get
+        st.radio,
+        "Stop",
+        setup.stop,
+        _sets(player, "stop"),
+        options=[*_STOPS],
+        format_func=_STOPS.get,
     )
     if setup.stop == "max_iter":
         control(
             st.number_input,
             "Iterations",
             setup.iterations,
-            _sets(desk, "iterations"),
+            _sets(player, "iterations"),
             min_value=1,
             max_value=MOST_ITERATIONS,
         )
 
     def typed(text: str) -> None:
         try:
-            placed = stage.typed_centroids(parse_points(text, MOST_CLUSTERS)[0])
-            desk.change(start="hand", placed=placed, k=len(placed))
+            placed = player_data.typed_centroids(parse_points(text, MOST_CLUSTERS)[0])
+            player.change(start="hand", placed=placed, k=len(placed))
         except InputError as error:
-            desk.problem = str(error)
+            player.problem = str(error)
 
     st.text_input(
         "Or type the starting centroids",
@@ -117,14 +122,14 @@ def method_controls(desk: Desk, stage: Stage) -> None:
     )
 
 
-def generator_controls(desk: Desk) -> None:
-    setup = desk.setup
+def generator_controls(player: PlayerState) -> None:
+    setup = player.setup
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         control(
             st.selectbox,
             "Shape",
             setup.shape,
-            _sets(desk, "shape"),
+            _sets(player, "shape"),
             options=[*SHAPES],
             format_func=SHAPES.get,
             width=160,
@@ -133,7 +138,7 @@ def generator_controls(desk: Desk) -> None:
             st.number_input,
             "Rows",
             setup.rows,
-            _sets(desk, "rows"),
+            _sets(player, "rows"),
             min_value=10,
             max_value=MOST_GENERATED,
             step=50,
@@ -143,7 +148,7 @@ def generator_controls(desk: Desk) -> None:
             st.slider,
             "Groups",
             setup.groups,
-            _sets(desk, "groups"),
+            _sets(player, "groups"),
             min_value=1,
             max_value=12,
             width=150,
@@ -153,7 +158,7 @@ def generator_controls(desk: Desk) -> None:
             st.slider,
             "Spread",
             setup.spread,
-            _sets(desk, "spread"),
+            _sets(player, "spread"),
             min_value=0.1,
             max_value=2.0,
             step=0.1,
@@ -163,22 +168,26 @@ def generator_controls(desk: Desk) -> None:
         )
         st.button(
             "New points",
-            on_click=desk.change,
+            on_click=player.change,
             kwargs={"data_seed": (setup.data_seed + 1) % MOST_SEED},
         )
 
 
-def typed_points(desk: Desk) -> None:
+def typed_points(player: PlayerState) -> None:
     def typed() -> None:
         try:
             points, names = parse_points(st.session_state["typed_points"])
         except InputError as error:
-            desk.problem = str(error)  # The text stays, to be mended.
+            player.problem = str(error)  # The text stays, to be mended.
         else:
-            same_width = len(points[0]) == len(desk.setup.points[0])
-            desk.change(points=points, names=names, placed=desk.setup.placed if same_width else ())
+            same_width = len(points[0]) == len(player.setup.points[0])
+            player.change(
+                points=points, names=names, placed=player.setup.placed if same_width else ()
+            )
 
-    st.session_state.setdefault("typed_points", write_points(desk.setup.points, desk.setup.names))
+    st.session_state.setdefault(
+        "typed_points", write_points(player.setup.points, player.setup.names)
+    )
     st.text_area(
         "Points, such as A (2, 10). They are not scaled, so the numbers match the book.",
         key="typed_points",
@@ -187,7 +196,7 @@ def typed_points(desk: Desk) -> None:
     )
 
 
-def worksheets(show: Show | None) -> None:
+def worksheets(show: PlayerRun | None) -> None:
     if show and worksheet.fits_on_paper(show):
         download("Worksheet", lambda: worksheet.worksheet(show, answers=False), "worksheet.html")
         download("Answer key", lambda: worksheet.worksheet(show, answers=True), "answer key.html")

@@ -102,9 +102,9 @@ _claims: "WeakKeyDictionary[object, Claim]" = WeakKeyDictionary()
 class BudgetedStages(Stages):
     """Each table, wide matrix, set of texts or picture claims its memory before it is made."""
 
-    def read(self, file: File, reading: ReadOptions, usual: ReadOptions) -> Table:
+    def read(self, file: File, reading: ReadOptions, earlier: ReadOptions) -> Table:
         claim = Claim(guess_for_file(file.data))
-        table = super().read(file, reading, usual)
+        table = super().read(file, reading, earlier)
         claim.resize(len(file.data) + needed_for(table))
         return claim.held_by(table)
 

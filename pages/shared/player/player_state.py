@@ -1,4 +1,4 @@
-"""`Desk`: one player's set-up, and what the clicks and drags in the browser do to it."""
+"""`PlayerState`: one player's set-up, and what the clicks and drags in the browser do to it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,10 +9,10 @@ import streamlit as st
 
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.memo import Memo
-from kmeans_core.teach.movie import Movie, film, sketch, working
-from kmeans_core.teach.run import Show, perform
+from kmeans_core.teach.movie import Movie, make_movie, sketch, working
+from kmeans_core.teach.player_data import PlayerData, own_player_data
+from kmeans_core.teach.run import PlayerRun, run_player
 from kmeans_core.teach.setup import MOST_POINTS, Setup, Source, first_setup
-from kmeans_core.teach.stage import Stage, own_stage
 from pages.shared.player.component import player_component
 from pages.shared.state.session import current_session
 from pages.shared.text import plain
@@ -33,7 +33,7 @@ _DATA = (
 )
 
 
-class Desk:
+class PlayerState:
     opening = Setup()
 
     def __init__(self) -> None:
@@ -45,7 +45,7 @@ class Desk:
         self._tab = current_session().tab
         self._start_at = 0
         self._last_action = 0
-        self._stages, self._movies = Memo(), Memo()
+        self._player_data, self._movies = Memo(), Memo()
 
     def change(self, **changes: Any) -> None:
         """Drags belong to the run that they were made in, so any change ends them."""
@@ -102,30 +102,30 @@ class Desk:
         elif link != st.query_params.get("setup"):
             st.query_params["setup"] = link
 
-    def own_stage(self) -> Stage:
+    def own_player_data(self) -> PlayerData:
         needs = tuple(getattr(self.setup, name) for name in _DATA)
-        return self._stages.get(needs, lambda: own_stage(self.setup))
+        return self._player_data.get(needs, lambda: own_player_data(self.setup))
 
     def play(
         self,
-        stage: Callable[[], Stage],
+        player_data: Callable[[], PlayerData],
         k: int,
-        keep: Callable[[Show], None] | None = None,
+        keep: Callable[[PlayerRun], None] | None = None,
         movies: Memo | None = None,
-    ) -> Show | None:
+    ) -> PlayerRun | None:
         """Draw the player. `keep` is offered at the end of a run; `movies` holds the result."""
         key, setup = type(self).__name__.lower() + "_player", self.setup
         movies, show = movies or self._movies, None
         if setup.source == "drawn" and len({*setup.points}) < k:
             movie = movies.get((setup, k), lambda: (None, sketch(setup, k)))[1]
         else:
-            scene = stage()
+            rows = player_data()
 
-            def shoot() -> tuple[Show, Movie]:
-                run = perform(scene, setup, k)
-                return run, film(run, self._start_at)
+            def run_and_record() -> tuple[PlayerRun, Movie]:
+                run = run_player(rows, setup, k)
+                return run, make_movie(run, self._start_at)
 
-            show, movie = movies.get((scene, setup, k), shoot)
+            show, movie = movies.get((rows, setup, k), run_and_record)
 
         message = st.session_state.get(key, {}).get("message") or {}
         asked, answer = message.get("inspect"), None
@@ -155,7 +155,10 @@ class Desk:
         self.setup, self._start_at = self.setup.restarted(), 0
 
     def _act(
-        self, actions: list[dict[str, Any]], show: Show | None, keep: Callable[[Show], None] | None
+        self,
+        actions: list[dict[str, Any]],
+        show: PlayerRun | None,
+        keep: Callable[[PlayerRun], None] | None,
     ) -> None:
         for action in actions:
             if action["id"] <= self._last_action:
@@ -173,7 +176,7 @@ class Desk:
                 keep(show)
             elif show and kind in ("place", "drag"):
                 show = replace(show, setup=self.setup)  # An earlier action may have changed it.
-                place = show.stage.at(action["x"], action["y"], action["row"])
+                place = show.player_data.at(action["x"], action["y"], action["row"])
                 if kind == "place":
                     self.setup, self._start_at = show.placing(place), 0
                 else:

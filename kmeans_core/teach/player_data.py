@@ -1,4 +1,4 @@
-"""`Stage`: the rows that the player runs on, and how they are drawn."""
+"""`PlayerData`: the rows that the player runs on, and how they are drawn."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ MOST_DRAWN = 50_000
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class PlayerData:
     prepared: Prepared
     study: Study
     view: View
@@ -106,9 +106,9 @@ class Stage:
         return tuple(map(tuple, np.transpose(columns).tolist()))
 
 
-def stage_of(
+def player_data_of(
     prepared: Prepared, study: Study, columns: Sequence[str] | None, metric: Metric | None = None
-) -> Stage:
+) -> PlayerData:
     """`columns` to show are dropped if they are no longer features; `metric` overrides theirs."""
     if metric and metric != prepared.recipe.metric:
         rows = prepared.rows
@@ -116,7 +116,7 @@ def stage_of(
         study = study_of(prepared)
     known = {feature.column for feature in prepared.encoder.numbers}
     usable = columns if columns and {*columns} <= known else None
-    return Stage(prepared, study, make_view(prepared, usable))
+    return PlayerData(prepared, study, make_view(prepared, usable))
 
 
 def own_data(setup: Setup) -> Prepared:
@@ -155,12 +155,12 @@ def usual_k(setup: Setup) -> int:
     return 3
 
 
-def as_file(stage: Stage) -> tuple[str, bytes]:
-    """The stage's own rows as a named CSV file, to carry on with in the other pages."""
-    table = stage.prepared.rows.source
+def as_file(player_data: PlayerData) -> tuple[str, bytes]:
+    """The player's own rows as a named CSV file, to carry on with in the other pages."""
+    table = player_data.prepared.rows.source
     return table.name, table.frame.to_csv(index=False).encode()
 
 
-def own_stage(setup: Setup) -> Stage:
+def own_player_data(setup: Setup) -> PlayerData:
     prepared = own_data(setup)
-    return stage_of(prepared, study_of(prepared), setup.view)
+    return player_data_of(prepared, study_of(prepared), setup.view)

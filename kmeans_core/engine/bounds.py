@@ -1,11 +1,11 @@
 """The assignment step, which measures as few rows as it can (Hamerly's bound).
 
-A row's *lead* is how much nearer its centroid is than the next. A cluster's *clock* advances by
-the most that any move could have cut that lead, so the row cannot change cluster until it is
-*due*: when the clock has advanced by the whole lead.
+A row's *margin* is how much nearer its centroid is than the next. A cluster's *total shift* grows
+by the most that any move could have cut that margin, so the row is safe from a change of cluster
+until the total shift has grown by the whole margin.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,13 +27,22 @@ from kmeans_core.engine.running import helper, kernel
 _BATCH = 64 * LANES
 
 
+class Bounds(NamedTuple):
+    labels: Ints  # (rows,); -1 before the first pass
+    safe_until: Floats  # (rows,): the total shift at which the row must be measured again
+    total_shift: Floats  # (k,)
+    sums: Floats  # (chunks, k, columns + 2), kept up to date for the rows that change cluster
+
+
 @helper
-def _queue_due(queue: Ints, labels: Ints, due: Floats, clock: Floats, first: int, last: int) -> Any:
-    """Put the rows that are due in the queue. Returns how many."""
+def _queue_unsafe(
+    queue: Ints, labels: Ints, safe_until: Floats, total_shift: Floats, first: int, last: int
+) -> Any:
+    """Put the rows that are no longer safe in the queue. Returns how many."""
     queued = np.uint64(0)
     for row in range(np.uint64(first), np.uint64(last)):
         queue[queued] = row
-        queued += np.uint64(due[row] <= clock[np.uint64(max(labels[row], 0))])
+        queued += np.uint64(safe_until[row] <= total_shift[np.uint64(max(labels[row], 0))])
     return np.int64(queued)
 
 
@@ -45,8 +54,8 @@ def _prefetch_rows(X: Floats, queue: Ints, first: int, last: int) -> None:
 
 
 @helper
-def _find_leads(found: Floats, costs: Floats, error: Any, manhattan: bool) -> None:
-    """found = each row's nearest centroid, and the least that its lead can be."""
+def _find_margins(found: Floats, costs: Floats, error: Any, manhattan: bool) -> None:
+    """found = each row's nearest centroid, and the least that its margin can be."""
     winner, lowest, second = two_lowest(costs)
     if not manhattan:
         lowest, second = sqrt(lowest + error), sqrt(second - error)
@@ -65,14 +74,10 @@ def _relabel(sums: Floats, X: Floats, weights: Floats, labels: Ints, row: Any, l
 @kernel
 def reassign(
     X: Floats, weights: Floats, centroids: Floats, manhattan: bool,
-    state: tuple[Ints, Floats, Floats, Floats], first: int, last: int,
+    bounds: Bounds, first: int, last: int,
 ) -> tuple[int, int]:  # fmt: skip
-    """One assignment pass over chunks first..last. Returns rows changed and rows measured.
-
-    state: labels (rows,), -1 before the first pass; due (rows,); clock (k,); and sums
-    (chunks, k, columns + 2), kept up to date for the rows that change cluster.
-    """
-    labels, due, clock, sums = state
+    """One assignment pass over chunks first..last. Returns rows changed and rows measured."""
+    labels, safe_until, total_shift, sums = bounds
     k, columns = centroids.shape
     tile, roomy_costs, found = lane_array(columns), lane_array(k + 7), lane_array(2)
     costs, singles = roomy_costs[:k], lane_array(columns).view(np.float32)
@@ -83,7 +88,9 @@ def reassign(
     for chunk in range(first, last):
         chunk_sums, end = sums[chunk], len(X) * (chunk + 1) // len(sums)
         for start in range(len(X) * chunk // len(sums), end, _BATCH):
-            waiting = _queue_due(queue, labels, due, clock, start, min(start + _BATCH, end))
+            waiting = _queue_unsafe(
+                queue, labels, safe_until, total_shift, start, min(start + _BATCH, end)
+            )
             measured += waiting
             rough = estimating
             while waiting:  # Rows that an estimate leaves in doubt queue again, to be measured.
@@ -96,14 +103,14 @@ def reassign(
                         error = estimate_costs(roomy_costs, tile, targets, singles)
                     else:
                         fill_costs(costs, tile, centroids, manhattan)
-                    _find_leads(found, costs, error, manhattan)
+                    _find_margins(found, costs, error, manhattan)
                     for lane in range(min(LANES, waiting - head)):
-                        row, label, lead = rows[lane], np.int32(found[0, lane]), found[1, lane]
-                        if rough and not 0 < lead < np.inf:
+                        row, label, margin = rows[lane], np.int32(found[0, lane]), found[1, lane]
+                        if rough and not 0 < margin < np.inf:
                             queue[doubtful] = row
                             doubtful += 1
                             continue
-                        due[row] = clock[np.uint64(label)] + lead
+                        safe_until[row] = total_shift[np.uint64(label)] + margin
                         if label != labels[row]:
                             _relabel(chunk_sums, X, weights, labels, row, label)
                             changed += 1
@@ -112,8 +119,8 @@ def reassign(
 
 
 @kernel
-def advance_clock(clock: Floats, old: Floats, new: Floats, manhattan: bool) -> float:
-    """Advance each cluster's clock for one move. Returns the centroids' total squared shift."""
+def add_center_shift(total_shift: Floats, old: Floats, new: Floats, manhattan: bool) -> float:
+    """Add one move to each cluster's total shift. Returns the move's summed squared shift."""
     shift = farthest = runner_up = 0.0
     drift = np.empty(len(old))
     for cluster in range(len(old)):
@@ -126,5 +133,5 @@ def advance_clock(clock: Floats, old: Floats, new: Floats, manhattan: bool) -> f
         farthest = max(farthest, drift[cluster])
     for cluster in range(len(old)):
         rival = runner_up if drift[cluster] == farthest else farthest
-        clock[cluster] = (clock[cluster] + drift[cluster] + rival) * (1 + 1e-14)
+        total_shift[cluster] = (total_shift[cluster] + drift[cluster] + rival) * (1 + 1e-14)
     return shift
