@@ -93,7 +93,6 @@ class Project:
 
 
 _RECIPE_PARTS = {
-    "grouping": "the change to “one row per…”",
     "new_columns": "the change to added columns",
     "filters": "the change of filter",
     "kinds": "the change of kind",
@@ -143,14 +142,20 @@ def what_changed(before: Project, after: Project) -> str:
 
 
 def _recipe_change(before: Recipe, after: Recipe) -> str:
-    parts = _RECIPE_PARTS | {
-        "centroids": "keeping the player's run" if after.centroids else "",
-        "compare": f"comparing by {after.compare}",
-        "scaling": f"the scaling “{SCALINGS[after.scaling]}”",
-        "metric": f"{METRICS[after.metric]} distance",
-        "seed": f"seed {after.seed}",
-        "k": f"k = {after.k}" if after.k else "the suggested k",
-    }
+    old, new = (recipe.grouping and recipe.grouping.key for recipe in (before, after))
+    shape = "the change of summaries" if old == new else f"one row per {new or 'line'}"
+    parts = (
+        {"grouping": shape}
+        | _RECIPE_PARTS
+        | {
+            "centroids": "keeping the player's run" if after.centroids else "",
+            "compare": f"comparing by {after.compare}",
+            "scaling": f"the scaling “{SCALINGS[after.scaling]}”",
+            "metric": f"{METRICS[after.metric]} distance",
+            "seed": f"seed {after.seed}",
+            "k": f"k = {after.k}" if after.k else "the suggested k",
+        }
+    )
     differing = {
         f.name for f in fields(Recipe) if getattr(before, f.name) != getattr(after, f.name)
     }

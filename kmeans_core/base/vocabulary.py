@@ -73,6 +73,7 @@ LONG_VALUE = _set("value values obs wert valor valeur")
 ALL_TOGETHER = _set("total all both insgesamt tot")
 
 MONEY = _set("monetary revenue sales purchases spend amount profit total umsatz")
+PAID = MONEY - {"total"} | _set("spent paid value price charges cost bill payment")
 RATIO = _set("frequency score rate per mean trx percent share")
 AVERAGED = _set("price rate discount age rating score percent ratio share")
 LINE_TOTAL = ("sales", "revenue", "amount", "total", "value", "spend", "spent", "paid", "umsatz")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from kmeans_core.base import vocabulary
+from kmeans_core.base.arrays import Floats
 from kmeans_core.base.vocabulary import names_an_id
 from kmeans_core.columns.sample import FEW, MOST_CATEGORIES, Sample
 
@@ -11,6 +12,7 @@ Role = tuple[str, str]  # and its reason
 _AN_ID, _ROW_NUMBERS = ("id", "an ID"), ("id", "row numbers")
 _POSTAL = "text", "a postal code or phone number"
 _HEAD = 20_000
+_MONTHS = 12
 
 
 def given_role(sample: Sample) -> Role | None:
@@ -73,6 +75,8 @@ def _integer_role(sample: Sample) -> Role | None:
         or (filled[0] in (0, 1) and (steps == 1).all() and name in sample.table.unnamed)
     ):
         return _ROW_NUMBERS
+    if not is_amount and _counts_subjects(filled[:_HEAD]):
+        return _AN_ID
     digits = np.floor(np.log10(np.maximum(sample.numbers, 1))) + 1
     # "Phone calls" is a count, and "Phone bill" an amount.
     if (
@@ -94,3 +98,13 @@ def _integer_role(sample: Sample) -> Role | None:
     uneven = np.abs((values - values[0]) / np.ptp(values) - np.linspace(0, 1, len(values))).max()
     even = uneven < 1.8 / len(values) ** 0.5 and np.mean(values % 10 == 0) < 0.4
     return _AN_ID if even or digits[0] >= 12 else None
+
+
+def _counts_subjects(values: Floats) -> bool:
+    """1, 1, 1, 2, 2, 2, 3…: each subject's lines stand together, and most have equally many."""
+    steps = np.diff(values)
+    if len(values) < 40 or values[0] not in (0, 1) or not np.isin(steps, (0, 1)).all():
+        return False
+    lengths = np.bincount((values - values[0]).astype(np.intp))
+    usual = np.bincount(lengths).argmax()
+    return bool(len(lengths) > _MONTHS and usual > 1 and np.mean(lengths == usual) > 0.6)

@@ -12,6 +12,7 @@ from kmeans_core.base.wording import percent
 from kmeans_core.columns.answer_words import is_agreement, means_dont_know, rank_answers, scale_of
 from kmeans_core.columns.feature import all_blank
 from kmeans_core.columns.sample import Column, Sample
+from kmeans_core.columns.scalar import Relative
 from kmeans_core.columns.trait import Groups, Trait
 from kmeans_core.columns.values import key_of, levels
 from kmeans_core.columns.worded import Worded
@@ -54,11 +55,16 @@ class Ordered(Worded, frozen=True, kw_only=True, tag="ordered"):
                 raise InputError(f"An order for “{about.name}” needs two answers at least.")
             ranks = {key_of(text): float(rank) for rank, text in enumerate(by_hand, 1)}
         else:
-            ranks = _in_order(default_order(table, about)) if not about.ranks else {**about.ranks}
+            ranks = {**about.ranks} or _known_order(table, about)
         if not ranks:
             raise all_blank(about.name)
         wordings = cls.wordings(table, (*about.battery[:20], about.name), ranks)
         return cls(column=about.name, type="text", **wordings)
+
+    @property
+    def level(self) -> Relative:
+        """Bands of age or income are no ratings."""
+        return "" if scale_of(self.answers, [1] * len(self.answers)) == "ranges" else self.LEVEL
 
     def traits(self, values: Floats, groups: Groups, lift: Floats) -> list[Trait]:
         [trait] = super().traits(values, groups, lift)
@@ -109,6 +115,19 @@ def default_order(table: Table, about: Column) -> tuple[str, ...]:
     place = about.ranks or {key: coded.index(key) if key in coded else len(coded) for key in texts}
     known = [key for key in texts if key in place and not means_dont_know(key)]
     return tuple(texts[key] for key in sorted(known, key=lambda key: (place[key], key)))
+
+
+def _known_order(table: Table, about: Column) -> dict[str, float]:
+    """For a column that the user calls ordered. The alphabet is no order of answers."""
+    order, keys = default_order(table, about), levels(table, about.name).keys[:60].tolist()
+    if scale := scale_of(keys, [1] * len(keys)):
+        return rank_answers(keys, scale)
+    if len(order) > 2 and not table.note(about.name).answers:
+        raise InputError(
+            f"The order of the answers in “{about.name}” is not one that we know. Use “Put "
+            "answers in order”, under Features."
+        )
+    return _in_order(order)
 
 
 def _scale(sample: Sample, others: Sequence[Sample]) -> str | tuple[str, ...] | None:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from kmeans_core.export.sql_writer import Sql, SqlWriter
 
 _EARTH_RADIUS = 6_371.0  # km
+# The mean of places that span continents lies deep inside the globe, and "east of it" says nothing.
+_ONE_REGION = 0.9
 _MOST_OTHER_AMOUNTS = 3  # beside which places are a feature by default
 
 
@@ -105,6 +107,9 @@ class Place(Round, frozen=True, kw_only=True, tag="place"):
 
     def phrase(self, trait: Trait, cluster: int, label: str, graded: bool) -> str:
         sides = ("north", "south") if trait.column == self.column else ("east", "west")
+        if np.linalg.norm(self.center) < _ONE_REGION * _EARTH_RADIUS:
+            degrees = trait.means[cluster]
+            return f"near {abs(degrees):.0f}° {sides[int(degrees < 0)]}"
         word = trait.direction(cluster, *sides, graded=False)
         is_end = abs(trait.lift[cluster]) >= np.max(trait.lift * np.sign(trait.lift[cluster]))
         return f"far {word}" if graded and is_end else word

@@ -2,17 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from kmeans_core.base import vocabulary
-from kmeans_core.base.arrays import Mask
+from kmeans_core.base.arrays import Floats, Mask
+from kmeans_core.base.notices import Notice
 from kmeans_core.columns.sample import Column, Sample
 from kmeans_core.columns.scalar import Scalar
 from kmeans_core.columns.trait import Trait
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
+
+if TYPE_CHECKING:
+    from kmeans_core.export.sql_writer import Sql, SqlWriter
 
 _BATTERY = 3  # columns at least
 _TOP = 10
@@ -22,6 +26,8 @@ _USUAL_CODES = {9, 66, 77, 88, 95, 96, 97, 98, 99, 777, 888, 997, 998, 999, 9999
 
 class Rating(Scalar, frozen=True, kw_only=True, tag="rating"):
     TITLE, MADE_OF, LEVEL = "Rating", ("number",), "gap"
+
+    scale: tuple[float, float] | None = None  # A code outside it is blank, even a new one.
 
     @classmethod
     def recognize(cls, samples: Sequence[Sample]) -> Iterator[Column]:
@@ -49,11 +55,37 @@ class Rating(Scalar, frozen=True, kw_only=True, tag="rating"):
         )
         stand_ins = tuple(sorted({code for name in names for code in off[name]}))
         for name in names if len(names) >= _BATTERY else ():
-            yield Column(name, cls.name(), battery=names, stand_ins=stand_ins, answers=1)
+            yield Column(
+                name, cls.name(), battery=names, stand_ins=stand_ins, scale=(low, high), answers=1
+            )
 
     @classmethod
     def inspect(cls, table: Table, about: Column, rows: Mask, recipe: Recipe) -> Self:
-        return cls(column=about.name, stand_ins=about.stand_ins if recipe.stand_ins else ())
+        if not (recipe.stand_ins and about.scale):
+            return cls(column=about.name)
+        widest = -_TOP if about.scale[0] < 0 else 0, _TOP
+        return cls(column=about.name, stand_ins=about.stand_ins, scale=widest)
+
+    def read(self, table: Table) -> Floats:
+        values = super().read(table)
+        return np.where(self._is_off(values), np.nan, values)
+
+    def _is_off(self, values: Floats) -> Mask:
+        low, high = self.scale or (-np.inf, np.inf)
+        return (values < low) | (values > high)
+
+    def notices(self, table: Table, rows: Mask, label: str, new_rows: bool) -> Iterator[Notice]:
+        yield from super().notices(table, rows, label, new_rows)
+        values = super().read(table)[rows]
+        if len(codes := np.unique(values[self._is_off(values)])):
+            yield Notice("stand_in", " ".join(f"{c:.10g}" for c in codes[:20]), (self.column,))
+
+    def sql_value(self, sql: "SqlWriter") -> "Sql":
+        value = super().sql_value(sql)
+        if not self.scale:
+            return value
+        low, high = map(sql.double, self.scale)
+        return sql.case([((value >= low).and_(value <= high), value)], None)
 
     def phrase(self, trait: Trait, cluster: int, label: str, graded: bool) -> str:
         if "rank" in vocabulary.words(label) and not self.relative:  # "High" could mean first.

@@ -29,6 +29,7 @@ class Column:
     battery: tuple[str, ...] = ()  # the columns that share its scale, itself among them
     ranks: Mapping[str, float] = field(default_factory=dict)  # of worded answers, by key
     stand_ins: tuple[float, ...] = ()  # numbers that other columns show to mean "blank"
+    scale: tuple[int, int] | None = None  # of a rating: its lowest and highest answer
     answers: int = 0  # how many questions of a survey it stands for
 
 

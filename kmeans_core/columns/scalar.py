@@ -44,6 +44,10 @@ class Scalar(Feature, frozen=True, kw_only=True):
     center: float = 0.0
     spread: float = 1.0  # the feature's weight is folded in
 
+    @property
+    def level(self) -> Relative:
+        return "" if self.unit == units.YEAR else self.LEVEL
+
     def with_tails(self, values: Floats, recipe: Recipe) -> Self:
         """With what is wild or skewed among these values. A bounded scale has no tails."""
         return self

@@ -14,7 +14,7 @@ from kmeans_core.columns.survey import kind_of
 from kmeans_core.columns.tails import stand_in
 from kmeans_core.columns.values import amounts, levels
 from kmeans_core.tables.table import Table
-from kmeans_core.tables.units import FRACTION, YEAR
+from kmeans_core.tables.units import FRACTION, YEAR, is_currency
 
 if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis
@@ -66,9 +66,13 @@ def total_column(result: "Analysis") -> str | None:
 
 def _is_money(result: "Analysis", column: str) -> bool:
     in_percent = "%" in column or result.prepared.table.unit(column) in ("%", FRACTION)
-    return mentions(column, vocabulary.MONEY) and not (
-        in_percent or mentions(column, vocabulary.RATIO)
+    # "Total" and "total bill" are money, but "total fat" is not.
+    of = {*vocabulary.words(column)} - {"total"}
+    is_paid = not of or mentions(column, vocabulary.PAID)
+    is_money = mentions(column, vocabulary.MONEY) and (
+        is_paid or is_currency(result.prepared.table.unit(column))
     )
+    return is_money and not (in_percent or mentions(column, vocabulary.RATIO))
 
 
 def share_of_total(result: "Analysis", column: str) -> Floats:

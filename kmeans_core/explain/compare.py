@@ -12,6 +12,7 @@ from kmeans_core.columns.survey import label_column, survey
 from kmeans_core.columns.values import levels
 from kmeans_core.explain.following import by_line
 from kmeans_core.recipe import SCALINGS
+from kmeans_core.tables.names import unused
 from kmeans_core.tables.table import Table, as_text
 
 if TYPE_CHECKING:
@@ -66,7 +67,9 @@ class Comparison:
         lines, columns = self.lines[moved], {}
         is_grouped = self.old.key == self.new.key and self.new.key
         if label := self.new.key if is_grouped else label_column(survey(self.table)):
-            columns["Name"] = as_text(self.table.raw[label].take(lines)).to_pandas()
+            columns[unused(label, {"row", "pinned", "now"})] = as_text(
+                self.table.raw[label].take(lines)
+            ).to_pandas()
         if not is_grouped:
             columns = {"Row": self.table.row_numbers[lines]} | columns
         for head, side, labels in (

@@ -45,7 +45,7 @@ def cards(result: "Analysis") -> list[Card]:
             int(size),
             float(shares[i]),
             f"{noun.counted(size)} ({percent(shares[i])})",
-            f"{describer.sentence(result, i)} {without_flagged(result)}".strip(),
+            f"{describer.sentence(result, i)} {without_flagged(result, i)}".strip(),
             totals[i],
             result.notes.get(i + 1, ""),
         )
@@ -53,10 +53,13 @@ def cards(result: "Analysis") -> list[Card]:
     ]
 
 
-def without_flagged(result: "Analysis") -> str:
-    """To stand beside any average."""
-    flagged = len(result.prepared.clustered) - len(result.prepared.shaping)
-    return f"These figures leave out {count(flagged, 'flagged row')}." if flagged else ""
+def without_flagged(result: "Analysis", cluster: int | None = None) -> str:
+    """To stand beside any average, or beside one cluster's."""
+    flagged = result.prepared.encoded.flagged
+    if cluster is not None:
+        flagged = flagged & (result.assigned == cluster)
+    rows = int(flagged.sum())
+    return f"Averages leave out {count(rows, 'flagged row')}." if rows else ""
 
 
 def assessment(result: "Analysis") -> str:

@@ -1,5 +1,6 @@
 """`Encoder`: the learned features, which turn the rows of any table into a matrix."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -20,7 +21,6 @@ from kmeans_core.columns.scalar import Relative, Scalar
 from kmeans_core.columns.survey import Columns, kind_of
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Kind, Table
-from kmeans_core.tables.units import YEAR
 
 _MATRIX_COPIES = 2  # itself, and one without flagged rows, or of unit length
 
@@ -175,19 +175,20 @@ def _one_for_each_feature(chosen: list[Column]) -> list[Column]:
 
 
 def comparable(numbers: tuple[Scalar, ...]) -> list[Scalar]:
-    """The features that a pattern is taken over: the ratings or the amounts, whichever are more."""
-    families = [
-        [f for f in numbers if way == f.LEVEL and f.unit != YEAR] for way in ("gap", "share")
-    ]
-    return max(families, key=len)
+    """The features that a pattern is taken over: the ratings, or the amounts in one unit."""
+    families: defaultdict[tuple[Relative, str], list[Scalar]] = defaultdict(list, {("gap", ""): []})
+    for feature in numbers:
+        if way := feature.level:
+            families[way, feature.unit].append(feature)
+    return max(families.values(), key=len)
 
 
 def _by_pattern(numbers: tuple[Scalar, ...], table: Table) -> tuple[Scalar, ...]:
     family = comparable(numbers)
     if len(family) < 2:
         raise InputError(
-            "A pattern needs at least two ratings or two amounts among the features. Choose more, "
-            "or compare by level."
+            "A pattern needs at least two ratings, or two amounts in one unit, among the features. "
+            "Choose more, or compare by level."
         )
     # Changes that go below zero have no total to share out.
     signed = np.mean([(feature.read(table) < 0).mean() for feature in family]) > 0.05

@@ -34,7 +34,7 @@ def findings(prepared: "Prepared") -> Iterator[Notice]:
         yield Notice("capped", "Outliers are capped at three times the middle range.", names)
     if families := near_duplicates(prepared):
         parts = [f"{_quoted(prepared, names)} say nearly the same thing" for names in families]
-        more = f", as do {count(len(parts) - _TOLD, 'more group')}" if parts[_TOLD:] else ""
+        more = f", and likewise {count(len(parts) - _TOLD, 'more set')}" if parts[_TOLD:] else ""
         text = f"{'; '.join(parts[:_TOLD])}{more}. What is said twice counts twice."
         yield Notice("near_duplicates", text, tuple(name for names in families for name in names))
 
@@ -50,7 +50,7 @@ def feature_notices(prepared: "Prepared", new_rows: bool) -> Iterator[Notice]:
         for notice in feature.notices(prepared.table, prepared.rows.passing, label, new_rows):
             by_topic.setdefault(notice.topic, []).append(notice)
     for topic, notices in by_topic.items():
-        names = tuple(name for notice in notices for name in notice.columns)
+        names = (*dict.fromkeys(name for notice in notices for name in notice.columns),)
         if topic == "stand_in":
             codes = [*dict.fromkeys(code for notice in notices for code in notice.text.split())]
             text = (

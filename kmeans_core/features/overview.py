@@ -10,7 +10,7 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.wording import count, listing, percent, shortened
 from kmeans_core.columns.kinds import KINDS
 from kmeans_core.columns.labels import short_labels
-from kmeans_core.columns.ordered import MOST_ANSWERS
+from kmeans_core.columns.ordered import MOST_ANSWERS, Ordered
 from kmeans_core.columns.survey import Columns, as_chosen, kind_of, survey
 from kmeans_core.columns.values import amounts, as_date, key_of, levels
 from kmeans_core.features.prepared import Prepared
@@ -54,6 +54,16 @@ def _glance(table: Table, name: str) -> tuple[list[int], str]:
     return table.remembered(("glance", name), compute)
 
 
+def _answers_in_order(table: Table, feature: Ordered) -> tuple[list[int], str]:
+    def compute() -> tuple[list[int], str]:
+        names = dict(zip(feature.ranks[::-1], feature.answers[::-1], strict=True))
+        ranks, values = sorted(names), feature.read(table)[:: 1 + len(table) // _SAMPLE]
+        ends = (shortened(names[rank], 25) for rank in (ranks[0], ranks[-1]))
+        return [int((values == rank).sum()) for rank in ranks], " → ".join(ends)
+
+    return table.remembered(("order", feature.column, feature.answers), compute)
+
+
 def column_overview(table: Table, names: Sequence[str]) -> pd.DataFrame:
     """Each column's type, blanks, and range or common values."""
     about = survey(table)
@@ -93,7 +103,14 @@ def columns_table(
     def line(name: str) -> dict[str, Any]:
         column, feature = columns[name], used.get(name)
         bars, values = _glance(table, name)
-        why = values if feature else (column.reason or "your choice").partition("; ")[0]
+        if isinstance(feature, Ordered):
+            bars, values = _answers_in_order(table, feature)
+        why = values if feature else column.reason or "your choice"
+        why = (
+            "this kind waits for your tick"
+            if why.endswith("can be chosen") and not feature
+            else why
+        )
         kind = type(feature) if feature else kind_of(column)
         return {
             "Use": feature is not None,

@@ -46,7 +46,7 @@ class Prepared:
         return self.labels.get(column) or short_labels(self.table).get(column, column)
 
     def title(self, feature: Feature) -> str:
-        return " and ".join(map(self.label, feature.columns))
+        return "/".join(map(self.label, feature.columns))
 
     @property
     def label_column(self) -> str | None:

@@ -177,7 +177,7 @@ def by_column(result: "Analysis", column: str) -> Chart:
         texts = [[f"{value:,}" for value in line] for line in counts]
         shares = counts / counts.sum(axis=1, keepdims=True)
         return Chart(
-            f"The clusters match {label} {crossed.verdict} (agreement {crossed.agreement:.2f})",
+            f"The clusters match {label} {crossed.verdict} (agreement {crossed.agreement:z.2f})",
             _heatmap(
                 shares, texts, result.titles, [*crossed.counts.columns], colorscale=_SEQUENTIAL
             ),
@@ -241,9 +241,11 @@ def changes(comparison: Comparison) -> Chart:
     stages = [[*old.titles, "Left out"], [*new.titles, "Left out"]]
     shades = [[*map(color, range(len(stage) - 1)), GRAY] for stage in stages]
     kept, moved = percent(comparison.share_kept).capitalize(), len(comparison.moved)
+    one_sided = int(counts[-1].sum() + counts[:, -1].sum())
     return Chart(
         f"{kept} stay together; {moved:,} of {comparison.noun.counted(len(comparison.lines))} "
-        f"{'moves' if moved == 1 else 'move'}",
+        f"{'moves' if moved == 1 else 'move'}"
+        + (f", {one_sided:,} of them to or from “Left out”" if one_sided else ""),
         flow_figure(
             stages, shades, [counts], height_for(max(counts.shape)) + 60, comparison.noun.many
         ),

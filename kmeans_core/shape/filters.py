@@ -31,3 +31,13 @@ def passing_rows(table: Table, filters: Sequence[Filter]) -> Mask:
             passing &= values >= (-np.inf if rule.low is None else rule.low)
             passing &= values <= (np.inf if rule.high is None else rule.high)
     return passing
+
+
+def why_none_pass(table: Table, filters: Sequence[Filter]) -> str:
+    """A sentence to append, if one filter alone lets nothing through, as last year's does."""
+    for rule in filters:
+        if not passing_rows(table, [rule]).any():
+            one = rule.low if rule.low == rule.high else None
+            kept = f"only {one:.10g}" if isinstance(one, int | float) else "none of these values"
+            return f" The filter on “{rule.column}” keeps {kept}. It is set under Features."
+    return ""

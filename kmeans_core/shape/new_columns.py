@@ -11,7 +11,7 @@ from kmeans_core.base.arrays import Floats
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.wording import cut_at_a_word
 from kmeans_core.columns.values import day_number, required_amounts
-from kmeans_core.recipe import NewColumn, Operation
+from kmeans_core.recipe import NewColumn, Operation, Recipe
 from kmeans_core.shape.grouping import as_written
 from kmeans_core.tables.table import ColumnNote, Table
 
@@ -43,6 +43,18 @@ def with_new_columns(table: Table, wanted: Sequence[NewColumn]) -> tuple[Table, 
             notes={**table.notes, new.name: ColumnNote(_unit(table, new))},
         )
     return table, left
+
+
+def columns_of_summaries(recipe: Recipe) -> list[NewColumn]:
+    """The new columns that are made after "one row per…", since it does not summarize them."""
+    if recipe.grouping is None:
+        return []
+    names, found = {summary.name for summary in recipe.grouping.summaries}, []
+    for new in recipe.new_columns:
+        if {*new.columns} <= names and new.name not in recipe.grouping.columns:
+            names.add(new.name)
+            found.append(new)
+    return found
 
 
 def usual_name(how: str, columns: Sequence[str]) -> str:

@@ -83,13 +83,27 @@ def one_row_per(table: Table, key: str) -> Shape:
         summaries = tuple(Summary(name, name, "mean") for name in names)
         return Shape(Grouping(key, summaries), (Filter(year, low=last, high=last),))
 
-    def how(name: str) -> How:
-        adds_up = kind_of(columns[name]).IS_ADDITIVE and not mentions(name, vocabulary.AVERAGED)
-        return "sum" if adds_up and table.unit(name) != "%" else "mean"
-
     date = next((n for n, kind in table.kinds.items() if kind == "date"), None)
-    summaries = Summary("Lines", key, "rows"), *(summary_of(name, how(name)) for name in names)
+    usual = (summary_of(name, _usual_how(table, name)) for name in names)
+    summaries = Summary("Lines", key, "rows"), *usual
     return Shape(Grouping(key, summaries, date if date and not columns[date].blanks else None))
+
+
+def _usual_how(table: Table, name: str) -> How:
+    adds_up = kind_of(survey(table)[name]).IS_ADDITIVE and not mentions(name, vocabulary.AVERAGED)
+    return "sum" if adds_up and table.unit(name) != "%" else "mean"
+
+
+def regrouped(table: Table, key: str, earlier: Grouping | None) -> Shape:
+    """One row per another key. The summaries that the user added come along."""
+    shape = one_row_per(table, key)
+    if earlier is None:
+        return shape
+    ours = {s.name for s in one_row_per(table, earlier.key).grouping.summaries}
+    ours |= {s.name for s in shape.grouping.summaries}
+    own = (s for s in earlier.summaries if not s.where and s.name not in ours)
+    summaries = *shape.grouping.summaries, *own
+    return replace(shape, grouping=replace(shape.grouping, summaries=summaries))
 
 
 def spread_over(table: Table, key: str, over: str, values: str, how: How) -> Grouping:
@@ -100,20 +114,26 @@ def spread_over(table: Table, key: str, over: str, values: str, how: How) -> Gro
             f"A table can be spread over 2 to {MOST_PARTS} values, and “{over}” has "
             f"{len(parts):,}. Choose another column."
         )
-    labels = parts.labels.tolist()
+    labels, prefix = parts.labels.tolist(), ""
     if table.kinds[over] == "number":
         labels.sort(key=float)
-    return Grouping(key, tuple(Summary(p, values, how, where=over, equals=p) for p in labels))
+        prefix = "" if table.unit(over) or survey(table)[over].unit else f"{over} "  # Week 3
+    summaries = (Summary(prefix + p, values, how, where=over, equals=p) for p in labels)
+    return Grouping(key, tuple(summaries))
 
 
-def usual_spread(table: Table, key: str) -> tuple[str, How]:
-    """What a table's new columns would hold: money added up, another amount's mean, or a count."""
-    names = [
-        name for name in _measured(survey(table)) if name != key and table.kinds[name] == "number"
-    ]
+def usual_spread(table: Table, key: str, over: str) -> tuple[str, How]:
+    """What the new columns hold: sums of order lines, a reading as it stands, or a count."""
+    names = [n for n in _measured(survey(table)) if table.kinds[n] == "number"]
+    names = [name for name in names if name not in (key, over)]
     if money := [name for name in names if mentions(name, vocabulary.MONEY)]:
         return money[0], "sum"
-    return (names[0], "mean") if names else (key, "rows")
+    if not names:
+        return key, "rows"
+    keys, parts = levels(table, key), parts_of(table, over)
+    pairs = keys.codes.astype(np.intp) * (len(parts) + 1) + parts.codes
+    is_reading = len(np.unique(pairs)) > 0.9 * len(pairs) or mentions(over, vocabulary.INDICATOR)
+    return names[0], "mean" if is_reading else _usual_how(table, names[0])
 
 
 def with_default_shape(table: Table, recipe: Recipe) -> Recipe:

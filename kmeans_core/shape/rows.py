@@ -1,18 +1,20 @@
 """`Rows`: the table to cluster, made from the file's by new columns, filters and a grouping."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from kmeans_core.base.arrays import Ints, Mask
+from kmeans_core.base.errors import InputError
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.vocabulary import thing_of
-from kmeans_core.base.wording import Noun, count
-from kmeans_core.recipe import Recipe
-from kmeans_core.shape.filters import passing_rows
+from kmeans_core.base.wording import Noun
+from kmeans_core.recipe import Filter, Recipe
+from kmeans_core.shape.filters import passing_rows, why_none_pass
 from kmeans_core.shape.grouping import grouped
-from kmeans_core.shape.new_columns import with_new_columns
+from kmeans_core.shape.new_columns import columns_of_summaries, with_new_columns
 from kmeans_core.tables.table import Table
 
 
@@ -39,19 +41,34 @@ class Rows:
 
 def select_rows(source: Table, recipe: Recipe) -> Rows:
     """A filter on a column of the file picks lines; one on a summary picks grouped rows."""
-    lines, later = with_new_columns(source, recipe.new_columns)
+    of_rows = columns_of_summaries(recipe)
+    lines, unmade = with_new_columns(source, [n for n in recipe.new_columns if n not in of_rows])
+    later = [new for new in recipe.new_columns if new in of_rows or new in unmade]
     made = tuple(new.name for new in recipe.new_columns if new not in later)
     passing = passing_rows(lines, recipe.filters)
     if recipe.grouping is None:
-        return Rows(source, lines, lines, passing, None, _left_out(passing, "row"), made)
+        notices = _left_out(lines, recipe.filters, passing, Noun())
+        return Rows(source, lines, lines, passing, None, notices, made)
+    if not passing.any():
+        raise InputError(f"The filters leave no line.{why_none_pass(lines, recipe.filters)}")
     table, of_line, skipped = grouped(lines, recipe.grouping, passing)
     table, _ = with_new_columns(table, later)
-    kept = passing_rows(table, [rule for rule in recipe.filters if rule.column not in lines.kinds])
-    notices = (*_left_out(passing, "line"), *skipped, *_left_out(kept, "row"))
+    rules = [rule for rule in recipe.filters if rule.column not in lines.kinds]
+    kept = passing_rows(table, rules)
+    notices = (
+        *_left_out(lines, recipe.filters, passing, Noun("line", "lines")),
+        *skipped,
+        *_left_out(table, rules, kept, thing_of(table.key or "") or Noun()),
+    )
     return Rows(source, lines, table, kept, of_line, notices, made)
 
 
-def _left_out(passing: Mask, noun: str) -> tuple[Notice, ...]:
-    left_out = int((~passing).sum())
-    text = f"The filters leave out {count(left_out, noun)}."
-    return (Notice("filtered", text),) if left_out else ()
+def _left_out(
+    table: Table, filters: Sequence[Filter], passing: Mask, noun: Noun
+) -> tuple[Notice, ...]:
+    if passing.all():
+        return ()
+    text = f"The filters leave out {noun.counted(int((~passing).sum()))}."
+    if not passing.any():
+        text += why_none_pass(table, filters)
+    return (Notice("filtered", text),)

@@ -8,12 +8,12 @@ from kmeans_core.tables.table import Table
 
 
 def usable(recipe: Recipe, table: Table) -> Recipe:
-    new_columns: list[NewColumn] = []
+    new_columns: set[NewColumn] = set()
 
     def with_new(names: set[str]) -> set[str]:
         for new in recipe.new_columns:
-            if new not in new_columns and {*new.columns} <= names:
-                new_columns.append(new)
+            if {*new.columns} <= names:
+                new_columns.add(new)
                 names = names | {new.name}
         return names
 
@@ -29,7 +29,7 @@ def usable(recipe: Recipe, table: Table) -> Recipe:
         "columns": columns,
         "filters": filters,
         "grouping": grouping,
-        "new_columns": tuple(new_columns),
+        "new_columns": tuple(new for new in recipe.new_columns if new in new_columns),
     }
     if all(getattr(recipe, name) == value for name, value in changes.items()):
         return recipe

@@ -20,7 +20,7 @@ from kmeans_core.tables.names import tidy_headers
 from kmeans_core.tables.table import ColumnNote, ReadOptions, Skipped, Table, as_text
 from kmeans_core.tables.totals import total_rows
 from kmeans_core.tables.typed_sources import Columns
-from kmeans_core.tables.units import FRACTION
+from kmeans_core.tables.units import unit_of_format
 
 TOTAL = "a total"
 BY_CHOICE = "your choice"
@@ -56,9 +56,10 @@ def from_grid(grid: Grid, options: ReadOptions, earlier: ReadOptions) -> Table:
     if layout.header_row > 1 and any(each.rows[0] < layout.header_row for each in skipped):
         notices.insert(0, Notice("header", f"The header is on row {layout.header_row}."))
     notes = {
-        name: ColumnNote(FRACTION, sheet_format=form)
+        name: ColumnNote(unit, sheet_format=form)
         for name, column in zip(names, layout.columns, strict=True)
-        if "%" in (form := grid.formats.get(column, "")) and frame[name].dtype.kind in "fi"
+        if (unit := unit_of_format(form := grid.formats.get(column, "")))
+        and frame[name].dtype.kind in "fi"
     }
     table = Table(
         frame,

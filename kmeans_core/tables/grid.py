@@ -29,6 +29,12 @@ class Grid:
         columns = [column.to_pylist() for column in self.cells.slice(first, count).columns]
         return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
 
+    def spaced_lines(self, first: int, count: int) -> list[int]:
+        """Which of some lines have a space after each separator, as a sentence's commas do."""
+        later = [column.to_pylist() for column in self.cells.slice(first, count).columns[1:20]]
+        starts = ({cell[0] for cell in row if cell} for row in zip(*later, strict=True))
+        return [i for i, found in enumerate(starts) if found == {" "}]
+
 
 def cells_from_rows(rows: Sequence[Sequence[str | None]], width: int = 0) -> pa.Table:
     columns = [*zip_longest(*rows)]

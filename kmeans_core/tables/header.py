@@ -11,6 +11,7 @@ from kmeans_core.tables.grid import Grid, Row
 from kmeans_core.tables.numbers import plain_number
 
 _HEAD = 150
+_TITLES = 10  # lines from the top in which a title can be as wide as the table
 _RUN = 5  # this many rows of values in a row are the table, not part of a title block
 _COLUMNS_JUDGED = 80
 _ROWS_COMPARED = 30
@@ -21,6 +22,7 @@ class Head:
 
     def __init__(self, grid: Grid, start: int, end: int) -> None:
         self.rows = dict(enumerate(grid.rows(start, min(_HEAD, end - start)), start))
+        self.sentences = {start + i for i in grid.spaced_lines(start, _TITLES)}
         self.lines = [line for line, row in self.rows.items() if any(row)]
         lower = self.lines[len(self.lines) // 3 :] if len(self.lines) > 3 else self.lines[-1:]
         self.body = [self.rows[line] for line in lower]
@@ -62,6 +64,8 @@ class Head:
         blocks = [_Block()]
         for line in self.lines:
             block, row = blocks[-1], self.rows[line]
+            if not (block.values or block.header) and self._is_a_wide_title(line):
+                continue
             if not block.values and block.header and self.continues(block.header, line):
                 block.header.append(line)
             elif self._opens_a_header(line, block):
@@ -80,7 +84,8 @@ class Head:
         if self.values(row) and len(words) <= self.values(row):
             return False
         filled = [cell for cell in row if cell.strip("-–—=")]
-        unlabelled = bool(self.labelled) and not any(row[j] for j in self.labelled)
+        # A name that is merged downward stands in both lines.
+        unlabelled = bool(self.labelled) and all(row[j] in ("", above[j]) for j in self.labelled)
         if all(map(is_unit, filled)) or (words and unlabelled):
             return True
         if words and all(map(is_unit, words)):
@@ -90,6 +95,15 @@ class Head:
         if not self._names_all(above):
             return distinct and not (len(words) == 1 and self.is_labelled_as_a_row(row))
         return distinct and len({*words}) >= 3 and not self.is_labelled_as_a_row(row)
+
+    def _is_a_wide_title(self, line: int) -> bool:
+        """A sentence with commas, or "Report:" and its value, right above a whole header."""
+        row, below = self.rows[line], self.rows.get(line + 1)
+        is_sentence = line in self.sentences and line + 1 not in self.sentences
+        if not (below and (is_sentence or row[0].endswith(":"))) or self.values(below):
+            return False
+        names = [word for word in self.words(below) if not is_unit(word)]
+        return bool(names) and self._names_all(below) and not self.is_labelled_as_a_row(below)
 
     def _names_all(self, row: Row) -> bool:
         """Whether this line is a whole header by itself."""
@@ -173,12 +187,15 @@ def column_names(head: Head, lines: list[int]) -> tuple[int, Row]:
         return len({cell for cell in row if is_name(cell)}) - (not head.words(row))
 
     best = max(lines[::-1] if len(head.used) == 1 else lines, key=distinct_names)
+    if any(head.rows[best][j] == head.rows[lines[-1]][j] != "" for j in head.labelled[:1]):
+        best = lines[-1]  # Beside a name that is merged downward, the upper ones span columns.
     names, lower = head.rows[best], head.rows[lines[-1]]
     upper = head.rows.get(lines[-1] - 1, [""] * len(lower))
     if len(lines) > 1 or sum(map(bool, upper)) > 1:
         groups = accumulate(upper, _or_left)  # Merged cells span columns.
         if "" in upper[1:] and max(Counter(filter(None, lower)).values(), default=0) > 1:
-            joined = [f"{group} {cell}".strip() for group, cell in zip(groups, lower, strict=True)]
+            pairs = zip(groups, lower, strict=True)
+            joined = [" ".join(dict.fromkeys(pair)).strip() for pair in pairs]
             if len(set(joined)) == len(joined):
                 return lines[-1], joined
     if len(lines) > 1:

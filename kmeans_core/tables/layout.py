@@ -140,8 +140,8 @@ def _body(
     if len(head.used) == 1 and len(gaps) < 0.8 * len(filled):  # or the lines are double-spaced
         # With one column, an empty line is a blank answer, and must keep its place.
         written = grid.cells.column(head.used[0]).slice(first, footer - first).is_valid()
-        keep[first : first + np.flatnonzero(written.to_numpy())[-1] + 1] = True
-        gaps = gaps[:0]
+        last = first + np.flatnonzero(written.to_numpy())[-1]
+        keep[first : last + 1], gaps = True, np.arange(last + 1, footer)
     elif len(filled):
         gaps = gaps[gaps > filled[0]]
 
@@ -207,7 +207,7 @@ def _footer_start(grid: Grid, head: Head, first: int, end: int) -> int:
 
 def _prose_in(row: Row, head: Head) -> list[str]:
     cells = (cell for j, cell in enumerate(row) if j not in head.wordy)
-    return [cell for cell in cells if len(cell) > 40 or len(cell.split()) > 3 or cell.endswith(":")]
+    return [cell for cell in cells if len(cell) > 40 or len(cell.split()) > 3 or ": " in cell + " "]
 
 
 def _opens_like_a_note(row: Row) -> bool:

@@ -41,6 +41,7 @@ def read_numbers(
     if (plain := _plain_numbers(trimmed, decimal)) is not None:
         return Numbers(plain * 10.0 ** -units.MAGNITUDES.get(unit or "", 0), unit or "")
     forms, form_of, digits = _forms(trimmed.fill_null(""), decimal)
+    forms = _with_letters_settled(forms, unit)
     counts = np.bincount(form_of, minlength=len(forms))
     found = [(form, int(times)) for form, times in zip(forms, counts, strict=True) if form]
     multiplies = _magnitudes_multiply([form for form, _ in found], unit)
@@ -108,6 +109,22 @@ def _is_simple(form: Quantity | None, digits: int) -> bool:
     if form is None or "e" in form.digits.lower():
         return False
     return form.digits.count("1") == digits <= _EXACT_DIGITS
+
+
+def _with_letters_settled(forms: list[Quantity | None], unit: str | None) -> list[Quantity | None]:
+    """45m is minutes beside 2h, and 3m is millions beside 20k. 800m beside 5k is still a race."""
+    found = [form for form in forms if form]
+    kinds = {unit, *(form.unit for form in found)}
+    if kinds & {"h", "min"}:
+        return [replace(f, unit="min") if f and f.unit == "m" else f for f in forms]
+    sizes = {f.magnitude or units.SPELLED_MAGNITUDES.get(f.unit.lower()) for f in found} - {None}
+    lengths = [form.value for form in found if form.unit == "m"]
+    is_race = lengths and min(lengths) >= 100 and all(f.unit or f.magnitude for f in found)
+    if unit or is_race or (len(sizes) < 2 and (unit is None or not sizes)):
+        return forms
+    sized = (units.SPELLED_MAGNITUDES.get(f.unit.lower()) if f else None for f in forms)
+    pairs = zip(forms, sized, strict=True)
+    return [replace(f, unit="", magnitude=size) if f and size else f for f, size in pairs]
 
 
 def _magnitudes_multiply(forms: Sequence[Quantity], unit: str | None) -> bool:

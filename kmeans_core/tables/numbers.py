@@ -19,7 +19,6 @@ _MINUS = "-−–"
 _GROUPING = " \u00a0\u202f\u2009'’"
 _CURRENCY = f"[A-Z]{{0,2}}[{units.CURRENCY_SIGNS}]|{'|'.join(units.CURRENCY_CODES)}"
 _UNIT = r'[%‰"]|°\w?|[^\W\d_]{1,12}\d?(?:/\w{1,6})?\.?'
-_OF_MONEY = {"k": "K", "m": "M", "mn": "M", "mio": "M", "b": "B", "bn": "B", "mrd": "B"}
 
 _CLOCK = re.compile(
     r"(?i)(?P<minus>-)?(?:(?P<days>\d+) days?,? )?(?P<first>\d{1,4}):(?P<second>[0-5]\d)"
@@ -75,8 +74,8 @@ def parse_cell(cell: str, decimal: Decimal) -> Quantity | None:
     value = float(re.sub(f"[.,{_GROUPING}]", "", whole) + (mark and ".") + rest)
     money = found["money"] or found["money_after"] or found["last"] or ""
     unit, magnitude = (found["unit"] or "").rstrip("."), ""
-    if money and unit.lower() in _OF_MONEY:
-        unit, magnitude = "", _OF_MONEY[unit.lower()]
+    if money and unit.lower() in units.SPELLED_MAGNITUDES:
+        unit, magnitude = "", units.SPELLED_MAGNITUDES[unit.lower()]
     elif unit in (*units.MAGNITUDES, "k"):
         unit, magnitude = "", unit.upper()
     if money and unit:

@@ -84,9 +84,17 @@ def read_with(
 ) -> Table:
     """`earlier` holds an earlier file's options, used only where this file is ambiguous."""
     _check(options)
-    if options.flip:
-        upright = read_with(source, replace(options, flip=False, types={}, units={}), name=name)
-        return replace(flipped(upright, options, earlier), name=upright.name)
+    if not (options.flip or earlier.flip):
+        return _read_upright(source, options, earlier, name)
+    table = _read_upright(source, replace(options, types={}, units={}), earlier, name)
+    if not options.flip and any(map(earlier.type_of, table.kinds)):
+        return table  # The earlier file had to be flipped, but this one has its columns.
+    return replace(flipped(table, options, earlier), name=table.name)
+
+
+def _read_upright(
+    source: Source, options: ReadOptions, earlier: ReadOptions, name: str | None
+) -> Table:
     file = unpack(bytes_of_source(source), options.sheet)
     if name is None:
         path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "table")

@@ -85,15 +85,17 @@ def _is_one_column(first: str, body: list[str]) -> bool:
 
 def _is_prose(lines: list[str], separator: str) -> bool:
     """Sentences, one to a line: what looks like a separator is their punctuation."""
-    if separator == "\t" or np.median([len(line.split()) for line in lines]) < 4:
-        return False
     rows = [*csv.reader(lines, delimiter=separator or _NO_SEPARATOR)]
-    later = [cell for row in rows for cell in row[1:]]
-    if sum(cell[:1] == " " or bool(re.match(r"\d{3}\b", cell)) for cell in later) < 0.9 * len(
-        later
-    ):
-        return False
     width, agreeing = Counter(map(len, rows)).most_common(1)[0]
+    later = [cell for row in rows for cell in row[1:]]
+    # Short answers will do, if they stand under one name and have no one width.
+    is_list = len(rows[0]) == 1 and (width == 1 or agreeing < 0.8 * len(rows))
+    is_list = is_list and not any(map(looks_numeric, later))
+    if separator == "\t" or not (is_list or np.median([len(line.split()) for line in lines]) >= 4):
+        return False
+    punctuated = sum(cell[:1] == " " or bool(re.match(r"\d{3}\b", cell)) for cell in later)
+    if punctuated < (0.5 if is_list else 0.9) * len(later):
+        return False
     if width == 1:
         return not _is_aligned(lines, lines[len(lines) // 2 :], "")
     has_numbers = any(

@@ -1,5 +1,6 @@
 """Units of measure: their spellings, how they convert, and how a number is shown with one."""
 
+import re
 from math import isfinite
 
 from kmeans_core.base.wording import number
@@ -11,6 +12,9 @@ FRACTION = "fraction"  # a workbook's 0.58, which it shows as 58%
 CURRENCY_SIGNS = "$€£¥₹₩₽₺₪฿₫₱₦¢円元"
 CURRENCY_CODES = "USD EUR GBP CHF JPY CAD AUD INR CNY BRL SEK NOK DKK PLN kr zł Kč Rs".split()
 MAGNITUDES = {"K": 3, "M": 6, "B": 9}  # as powers of ten
+SPELLED_MAGNITUDES = {
+    "k": "K", "tsd": "K", "m": "M", "mn": "M", "mio": "M", "b": "B", "bn": "B", "mrd": "B",
+}  # fmt: skip
 
 # Each unit's size, in the first unit of its family.
 _FAMILIES: list[dict[str, float]] = [
@@ -58,6 +62,17 @@ def conversion(unit: str, target: str) -> float | None:
         return 1.0
     family = _SIZES.get(unit, {})
     return family[unit] / family[target] if target in family else None
+
+
+def unit_of_format(form: str) -> str:
+    """The unit that a workbook's number format shows: `#,##0.00 [$€-407]`, or `0.0 "kg"`."""
+    shown = re.sub(r"[_*].|\[(?!\$)[^]]*]", "", form.partition(";")[0])
+    shown = re.sub(r"\[\$([^]-]*)[^]]*]", r"\1", shown)
+    if "%" in re.sub(r'"[^"]*"|\\.', "", shown):
+        return FRACTION
+    unit = usual_spelling(re.sub(r'["\\]', "", shown).strip("#0?,. "))
+    is_scaled = re.search(r"[0#],(?![0#])", shown)  # A last comma shows thousands.
+    return unit if is_known(unit) and not is_scaled else ""
 
 
 def with_unit(value: float, unit: str, digits: int = 3) -> str:

@@ -29,6 +29,7 @@ def read_web_page(text: bytes) -> Grid:
     plain = re.sub(
         r"(?i)(</?)th\b", r"\1td", re.sub(r"(?i)</?t(head|foot|body)\b[^>]*>", "", text.decode())
     )
+    plain = re.sub(r"(?i)(?<=\d)<sup\b[^>]*>", "^", plain)  # A footnote's mark is no last digit.
     try:
         tables = pd.read_html(
             io.StringIO(re.sub(r"^\s*<\?xml[^>]*>", "", plain)),

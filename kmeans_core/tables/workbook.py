@@ -1,6 +1,7 @@
 """Excel and ODS workbooks: bytes to a Grid."""
 
 import datetime as dt
+import html
 import io
 import re
 import zipfile
@@ -28,6 +29,7 @@ from kmeans_core.base.wording import listing
 from kmeans_core.tables.grid import Grid, cells_from_rows
 from kmeans_core.tables.numbers import looks_numeric
 from kmeans_core.tables.table import ReadOptions
+from kmeans_core.tables.units import unit_of_format
 
 _UNREADABLE = (
     "This file cannot be opened as a workbook: it is damaged, has a password, is another kind of "
@@ -35,8 +37,7 @@ _UNREADABLE = (
     "again, without a password."
 )
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
-_TELLING_FORMAT = re.compile(r"^0{2,}$|[0#] ?%")
-_TELLING_STYLE = re.compile(rb'formatCode="(0{2,}"|[^"]*%)|numFmtId="(9|10)"')
+_PADDED = re.compile("0{2,}")
 _FORMAT_ROWS = 200
 
 WORKBOOK_MARKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -108,12 +109,13 @@ def _fill_down(rows: Sequence[list[Any]], merged: Sequence[Merged]) -> None:
 
 
 def _formats(data: bytes, sheet: str) -> dict[int, str]:
-    """By column, a format that changes what its numbers mean: 00000 for a ZIP code, or 0%."""
+    """By column, a format that changes what its numbers mean: 00000 for a ZIP code, 0%, or $0."""
     if not data.startswith(b"PK"):
         return {}
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
-    if not _TELLING_STYLE.search(styles):
+    own = (html.unescape(code.decode()) for code in re.findall(rb'formatCode="([^"]*)"', styles))
+    if not (re.search(rb'numFmtId="(9|10)"', styles) or any(map(_is_telling, own))):
         return {}
     import openpyxl
 
@@ -125,12 +127,16 @@ def _formats(data: bytes, sheet: str) -> dict[int, str]:
             if cell.data_type == "n" and cell.value is not None:
                 found[column][cell.number_format] += 1
     usual = {column: formats.most_common(1)[0][0] for column, formats in found.items()}
-    return {column: form for column, form in usual.items() if _TELLING_FORMAT.search(form)}
+    return {column: form for column, form in usual.items() if _is_telling(form)}
+
+
+def _is_telling(form: str) -> bool:
+    return bool(_PADDED.fullmatch(form) or unit_of_format(form))
 
 
 def _pad_with_zeros(rows: Sequence[list[Any]], formats: dict[int, str]) -> None:
     for column, form in formats.items():
-        for row in rows if "%" not in form else ():
+        for row in rows if _PADDED.fullmatch(form) else ():
             if column < len(row) and type(row[column]) in (int, float) and row[column] % 1 == 0:
                 row[column] = _text(row[column]).zfill(len(form))
 

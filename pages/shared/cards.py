@@ -62,7 +62,7 @@ def _rename(workspace: Workspace, card: Card) -> None:
     with st.popover("Rename", type="tertiary", key=f"rename_{card.number}"):
         control(st.text_input, f"Name of cluster {card.number}", card.name, rename)
         control(
-            st.text_area,
+            st.text_input,
             f"Note on cluster {card.number}",
             card.note,
             lambda note: rename(note=note),

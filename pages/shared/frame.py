@@ -55,6 +55,9 @@ def run_page(page: st.Page) -> None:
     with scripts:
         session.tab.exchange("after_page")
         st.components.v2.component("first_link", js=_FIRST_LINK)()
+        # A browser reruns a page that has a timer as soon as it reconnects. Any other page would
+        # look alive after a restart, with download buttons that do nothing.
+        st.fragment(lambda: None, run_every=86_400)()
     for workspace in session.workspaces.values():
         workspace.news = ""
         if workspace.refusal and not workspace.refusal.draft:

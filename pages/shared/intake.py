@@ -25,6 +25,8 @@ TABLE_HELP = (
     "A saved project opens here too."
 )
 
+# Notices about rows and values that changed come before those about how the file is laid out.
+_WEIGHTY = {"sheet", "stacked", "totals", "broken_rows", "damaged", "strays", "limits", "units"}
 _ANSWERS = {
     "decimal": {".": "Point, as in 1,234.5", ",": "Comma, as in 1.234,5"},
     "date_order": {"day": "Day first", "month": "Month first"},
@@ -101,7 +103,8 @@ def show_reading(
     _sheet_menu(project, table, reread)
     if table:
         _ask_questions(table, reread)
-        show_notices(notice for notice in table.notices if notice not in table.questions)
+        told = (notice for notice in table.notices if notice not in table.questions)
+        show_notices(sorted(told, key=lambda notice: notice.topic not in _WEIGHTY))
     title = "Not read correctly? Change the header row, the separator or a column's type"
     with (fold := st.expander(title, expanded=table is None, key="reading", on_change="rerun")):
         around = None
@@ -148,6 +151,7 @@ def _preview(workspace: Workspace, project: Project, table: Table, around: int |
 
     shown = preview if table.skipped else preview.drop(columns=reason)
     narrow = {use: st.column_config.CheckboxColumn(width=62, pinned=True)}
+    narrow[reason] = st.column_config.TextColumn(width=170)
     edited_table(shown, "preview", ticked, editable=[use], column_config=narrow, height=388)
     st.caption(
         "The first and last rows as they were typed, and any that are skipped. Untick a row to "

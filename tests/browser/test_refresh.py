@@ -107,3 +107,12 @@ def test_a_sample_and_its_names_outlast_the_server(open_tab):
         tab.go("Clusters")
         expect(tab.main).to_contain_text("1. Tall ones")
         tab.context.close()
+
+
+def test_a_restart_under_an_open_page_says_what_to_upload_again(open_tab):
+    with running_app() as (address, _):
+        tab = open_tab(address=address)
+        tab.upload(PEOPLE)
+        tab.go("Export")
+    with running_app(port=int(address.rpartition(":")[2])):
+        expect(tab.main).to_contain_text("Upload people.csv once more", timeout=60_000)

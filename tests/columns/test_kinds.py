@@ -10,7 +10,7 @@ from made_up import AGREEMENT, csv, every_kind, people, ratings
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.pairwise import haversine_distances
 
-from kmeans_core import Model, Recipe, analyze, read_table, restore, sample_table
+from kmeans_core import InputError, Model, Recipe, analyze, read_table, restore, sample_table
 from kmeans_core.columns.labels import short_labels
 from kmeans_core.columns.survey import survey
 from kmeans_core.features.prepared import prepare
@@ -297,3 +297,34 @@ def test_every_kind_labels_alike_in_the_result_the_model_and_sql(choices):
     database.close()
     assert rows["cluster"].astype("Int64").tolist() == wanted
     assert all([result.to_html(), result.to_excel(), *result.exhibits.rules()["Rule"]])
+
+
+def test_answers_of_unknown_order_are_not_sorted_by_the_alphabet():
+    frame = people().assign(q=RNG.choice(["Bardzo źle", "Źle", "Dobrze", "Bardzo dobrze"], 150))
+    with pytest.raises(InputError, match="Put answers in order"):
+        prepared(frame, columns=["q"], kinds={"q": "ordered"})
+
+
+def test_a_code_that_only_new_rows_have_is_blank_in_the_model_and_in_sql():
+    frame = ratings()
+    model, first = analyze(frame, Recipe(k=3)).model, frame.columns[0]
+    coded = frame.assign(**{first: 97})
+    placed, blank = model.assign(coded), model.assign(frame.assign(**{first: np.nan}))
+    assert np.array_equal(placed.distances, blank.distances)
+    assert any("97 lies outside" in notice.text for notice in placed.notices)
+    assert duckdb.sql(model.to_sql("coded", "duckdb")).df()["cluster"].tolist() == [*blank.labels]
+
+
+def test_a_pattern_leaves_out_bands_of_age_and_amounts_in_another_unit():
+    bands = RNG.choice(["18–24", "25–34", "35–64"], 150)
+    frame = worded(ratings(), AGREEMENT)
+    assert [*prepared(frame.assign(age=bands), compare="pattern").encoder.relative] == [*frame]
+    money = pd.DataFrame(RNG.integers(20, 900, (150, 3)), columns=[*"abc"]).map("${}".format)
+    mixed = money.assign(weight=[f"{kg} kg" for kg in RNG.integers(50, 99, 150)])
+    assert [*prepared(mixed, compare="pattern").encoder.relative] == [*"abc"]
+
+
+def test_places_all_over_the_globe_are_named_by_their_degrees():
+    cities = np.array([(-18, 178), (52, 0), (41, -74)])[GROUP] + RNG.normal(0, 0.1, (150, 2))
+    names = analyze(pd.DataFrame(cities, columns=["lat", "lon"]), Recipe(k=3)).names
+    assert any("18° south" in name or "178° east" in name for name in names)

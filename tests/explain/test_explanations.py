@@ -167,4 +167,4 @@ def test_with_one_row_per_customer_a_comparison_counts_customers():
     moved = 600 - counts[linear_sum_assignment(counts, maximize=True)].sum()
     comparison, chart = four.exhibits.comparison(side_of(three))
     assert chart.title.endswith(f"{moved} of 600 customers move")
-    assert comparison.moved_rows()["Name"].nunique() == moved
+    assert comparison.moved_rows()[comparison.new.key].nunique() == moved

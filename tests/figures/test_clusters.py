@@ -277,7 +277,8 @@ def test_a_band_holds_the_rows_that_went_from_one_cluster_to_another(table, resu
     counts = pd.crosstab(rows["cluster"], after["cluster"]).reindex([1, 2, 3], fill_value=0)
     first, second = counts.to_numpy().T
     stay = max(first[a] + second[b] for a in range(3) for b in range(3) if a != b)
-    assert (
-        chart.title == f"{stay / len(rows):.0%} stay together; {len(rows) - stay} of 150 rows move"
+    assert chart.title == (
+        f"{stay / len(rows):.0%} stay together; {len(rows) - stay} of 150 rows move, "
+        "25 of them to or from “Left out”"
     )
     assert re.match("Left, pinned: 3 clusters.*Right, now: 2 clusters", chart.note)

@@ -103,7 +103,7 @@ def test_a_cleared_name_is_ours_again_with_no_notice(visit):
 
 def test_next_weeks_file_keeps_the_names_although_the_sizes_change_order(visit):
     visitor = named(visit).go("explore/data").upload(csv(people((30, 70, 50), seed=3)), "later.csv")
-    assert "same columns as people.csv" in visitor.text
+    assert "the columns that people.csv was clustered by" in visitor.text
     assert visitor.workspace.analysis().names[2] == "Starters"
 
 
@@ -177,3 +177,23 @@ def test_an_empty_sheet_keeps_the_sheet_menu_on_every_page_that_takes_a_file(vis
         assert "one of 2 in the workbook" in visitor.text
         assert "“Empty” is empty" in visitor.set("Sheet", "Empty").errors
         assert not visitor.set("Sheet", "Log").errors
+
+
+def test_names_follow_to_a_file_with_one_more_column(visit):
+    later = people(seed=3).assign(comment="fine")
+    visitor = named(visit).go("explore/data").upload(csv(later), "later.csv")
+    assert visitor.workspace.analysis().names[0] == "Starters"
+
+
+def test_a_new_group_in_next_weeks_file_inherits_no_name(visit):
+    later = people(seed=3)
+    later.loc[:59, "income"] -= 90_000
+    visitor = named(visit).go("explore/data").upload(csv(later), "later.csv")
+    assert visitor.project.recipe.k == 3
+    assert "Starters" not in visitor.workspace.analysis().names
+
+
+def test_undo_names_the_file_that_was_dropped(visit):
+    model = analyze(people(), Recipe(k=3)).model.to_json().encode()
+    visitor = visit().upload(csv(people(seed=3))).upload(model, "old.json")
+    assert visitor.steps[-1] == "Undo opening old.json"

@@ -2,6 +2,7 @@
 
 import io
 import runpy
+from dataclasses import replace
 
 import duckdb
 import numpy as np
@@ -11,7 +12,14 @@ from made_up import csv, people
 from sklearn.metrics import adjusted_rand_score
 
 from kmeans_core import InputError, Model, NewColumn, Recipe, analyze, read_table, sample_table
-from kmeans_core.shape.proposals import one_row_per, repeating_key, spread_over
+from kmeans_core.shape.proposals import (
+    one_row_per,
+    regrouped,
+    repeating_key,
+    spread_over,
+    summary_of,
+    usual_spread,
+)
 from kmeans_core.shape.purchases import guess_columns
 from kmeans_core.tables.read import as_table
 
@@ -147,3 +155,57 @@ def test_a_status_is_no_order_and_a_signup_is_no_purchase():
         as_table(log.assign(**{"Order Status": RNG.choice(["Shipped", "Done"], len(log))}))
     )
     assert (guess.date, guess.order) == ("date", None)
+
+
+def panel(years=(1998, 1999)):
+    parts = (wide().reset_index().assign(year=year) for year in years)
+    return as_table(pd.concat(parts, ignore_index=True))
+
+
+def last_year():
+    shape = one_row_per(panel((1997, 1998, 1999)), "country")
+    return Recipe(k=3, **shape.changes_to(Recipe()))
+
+
+def test_a_column_added_to_a_panels_year_is_a_feature():
+    ratio = NewColumn("per year of age", "ratio", ("income", "age"))
+    result = analyze(panel(), replace(last_year(), new_columns=[ratio]))
+    frame = result.prepared.table.frame
+    assert ratio.name in result.recipe.columns
+    assert np.allclose(frame[ratio.name], frame["income"] / frame["age"])
+    again = Model.from_json(result.model.to_json()).assign(panel())
+    assert again.labels.tolist() == result.labels.tolist()
+
+
+def test_another_year_of_a_panel_is_told_which_year_is_kept():
+    placed = analyze(panel(), last_year()).model.assign(panel((2000,)))
+    assert any("“year” keeps only 1999" in notice.text for notice in placed.notices)
+
+
+def test_order_lines_are_added_up_and_readings_are_not():
+    lines = pd.DataFrame({"who": [*"aabbcc"] * 9, "what": [*"xyz"] * 18, "qty": RNG.random(54)})
+    assert usual_spread(as_table(lines), "who", "what") == ("qty", "sum")
+    once = as_table(lines.drop_duplicates(["who", "what"]))
+    assert usual_spread(once, "who", "what") == ("qty", "mean")
+
+
+def test_a_summary_of_the_users_own_comes_along_to_another_key():
+    table, own = sample_table("Orders"), summary_of("amount", "latest")
+    first, second = [name for name, kind in table.kinds.items() if kind == "text"][:2]
+    usual = one_row_per(table, first).grouping
+    grouping = regrouped(table, second, replace(usual, summaries=(*usual.summaries, own))).grouping
+    assert grouping.summaries == (*one_row_per(table, second).grouping.summaries, own)
+
+
+def test_subjects_that_are_numbered_in_blocks_are_what_repeats():
+    frame = pd.DataFrame({"chick": np.repeat(np.arange(1, 31), 6), "weight": RNG.random(180)})
+    assert repeating_key(as_table(frame)) == "chick"
+    sorted_scores = frame.assign(chick=np.sort(RNG.integers(1, 31, 180)))
+    assert repeating_key(as_table(sorted_scores)) is None
+
+
+def test_new_rows_are_flipped_if_they_need_it():
+    sideways = wide().T.to_csv().encode()
+    result = analyze(read_table(sideways, flip=True), Recipe(k=3))
+    for data in sideways, wide().to_csv().encode():
+        assert result.model.assign(data).labels.tolist() == result.labels.tolist()

@@ -243,3 +243,36 @@ def test_every_data_row_is_exported_once_in_order_and_as_typed(seed):
     text = result.to_csv().decode("utf-8-sig")
     exported = [*csv_module.reader(io.StringIO(text, newline=""), delimiter=separator)]
     assert [line[:4] for line in exported[1:]] == rows
+
+
+def test_short_answers_with_commas_are_one_column():
+    answers = ["Too slow, really late", "Good staff", "", "Great service", "Dear, slow, rude"]
+    for times in (1, 7):
+        table = read_table("\n".join(["Answer", *answers * times]).encode())
+        assert table.frame.fillna("").to_dict("list") == {"Answer": answers * times}
+
+
+def test_an_empty_line_after_the_last_answer_is_shown_and_can_come_back():
+    text = "Answer / good one /  / bad one /  / "
+    assert [(each.reason, [*each.rows]) for each in read(text).skipped] == [("empty", [5])]
+    assert len(read(text, keep_rows=[5])) == 4
+
+
+@pytest.mark.parametrize(
+    "title", ["Report:,Sales,Date:", "Sales, by town, final", "Sales, by town", "Run:,2025-01-03,"]
+)
+def test_a_title_as_wide_as_the_table_is_no_header(title):
+    frame = towns(12)
+    table = read_table(f"{title}\n{frame.to_csv(index=False)}".encode())
+    assert table.frame.to_dict("list") == frame.to_dict("list")
+
+
+def test_a_header_with_spaces_after_its_commas_is_no_title():
+    table = read("town, a, b / Bonn,zu,neu / Ulm,1,2 / Kiel,4,3 / Jena,2,9 / Hof,7,1")
+    assert (len(table), [*table.kinds]) == (5, ["town", "a", "b"])
+
+
+def test_a_source_line_with_a_year_is_a_note():
+    frame = towns(12).assign(area=np.arange(12) ** 2)
+    table = read_table(f"{frame.to_csv(index=False)}\nSource: office, 2026\n".encode())
+    assert table.frame.to_dict("list") == frame.to_dict("list")

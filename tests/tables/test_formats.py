@@ -160,3 +160,67 @@ def test_a_workbook_is_read_as_it_is_shown():
     with pytest.raises(InputError, match="“Empty” is empty"):
         read_table(out.getvalue(), sheet="Empty")
     assert sheets_in(out.getvalue()) == ("Sheet", "Empty")
+
+
+def workbook_of(rows, merged=(), formats=()):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    for column, form in zip(book.active.iter_cols(min_row=2), formats, strict=False):
+        for cell in column:
+            cell.number_format = form
+    book.save(file)
+    return file.getvalue()
+
+
+def test_a_header_of_merged_cells_over_two_rows_is_no_row():
+    rows = [[f"Town {chr(65 + i)}", i * i, 40 - 3 * i] for i in range(12)]
+    data = workbook_of([["Region", "Sales"], [None, "Q1", "Q2"], *rows], ["A1:A2", "B1:C1"])
+    table = read_table(data)
+    assert [*table.kinds] == ["Region", "Q1", "Q2"]
+    assert table.frame.to_numpy().tolist() == rows
+
+
+@pytest.mark.parametrize(
+    ("form", "unit"),
+    [
+        ("#,##0.00 [$€-407]", "€"),
+        ('_("$"* #,##0.00_);_("$"* \\(#,##0.00\\)', "$"),
+        ('0.0 "kg"', "kg"),
+        ('0.0"%"', "%"),
+        ("0.0%", "fraction"),
+        ('"$"#,##0,', ""),
+        ("[Red]0.00", ""),
+    ],
+)
+def test_a_workbooks_format_gives_the_unit_and_leaves_the_value(form, unit):
+    table = read_table(workbook_of([["a", "b"], [1.5, 2], [4.25, 9], [7, 3]], formats=[form]))
+    assert (table.unit("a"), table.unit("b")) == (unit, "")
+    assert table.frame["a"].tolist() == [1.5, 4.25, 7]
+    assert table.note("a").sheet_format == (form if unit else "")
+
+
+def test_a_footnote_mark_in_a_web_page_is_no_digit():
+    cells = ["1200<sup>1</sup>", *map(str, range(900, 1_900, 70))]
+    page = "<table><tr><th>n<th>b" + "".join(f"<tr><td>{cell}<td>1" for cell in cells)
+    table = read_table(f"{page}</table>".encode())
+    assert table.frame["n"].max() == 1_880
+    assert any("1200^1" in notice.text for notice in table.notices)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        ("1.2k|850|3m|20k", [1_200, 850, 3e6, 2e4]),
+        ("1.5 Mio|850 Tsd|2.25 Mrd", [1.5e6, 8.5e5, 2.25e9]),
+        ("500 Tsd. €|2 Mio. €|3 Mrd. €", [5e5, 2e6, 3e9]),
+        ("1h 30m|45m|2h|50m", [90, 45, 120, 50]),
+        ("3m|12m|7m", [3, 12, 7]),
+        ("800m|1500m|5k|10k", ["800m", "1500m", "5k", "10k"]),
+    ],
+)
+def test_a_letter_means_what_its_column_makes_it(cells, values):
+    text = "x;y\n" + "".join(f"{cell};a\n" for cell in cells.split("|"))
+    assert read_table(text.encode()).frame["x"].tolist() == values

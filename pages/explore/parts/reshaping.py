@@ -15,6 +15,7 @@ from kmeans_core.shape import new_columns
 from kmeans_core.shape.proposals import (
     HOWS,
     one_row_per,
+    regrouped,
     spread_over,
     summary_of,
     usual_spread,
@@ -33,7 +34,7 @@ def one_row_per_key(workspace: Workspace) -> None:
 
     def regroup(name: str | None) -> None:
         changes = (
-            one_row_per(table, name).changes_to(workspace.project.recipe)
+            regrouped(table, name, grouping).changes_to(workspace.project.recipe)
             if name
             else {"grouping": None}
         )
@@ -65,7 +66,7 @@ def one_row_per_key(workspace: Workspace) -> None:
 def _spread(workspace: Workspace, table: Table, grouping: Grouping) -> bool:
     """Returns whether the table is spread."""
     first = next((summary for summary in grouping.summaries if summary.where), None)
-    values, how = (first.column, first.how) if first else usual_spread(table, grouping.key)
+    values, how = (first.column, first.how) if first else (None, None)
     now: dict[str, Any] = {"over": first and first.where, "values": values, "how": how}
 
     def change(part: str, value: str | None) -> None:
@@ -73,6 +74,8 @@ def _spread(workspace: Workspace, table: Table, grouping: Grouping) -> bool:
             parts: dict[str, Any] = now | {part: value}
             if not parts["over"]:
                 return project.changed(grouping=one_row_per(table, grouping.key).grouping)
+            if not first:
+                parts["values"], parts["how"] = usual_spread(table, grouping.key, parts["over"])
             return project.changed(grouping=spread_over(table, grouping.key, **parts))
 
         workspace.propose(spreading, "shape")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from kmeans_core.base.limits import MAX_BYTES
-from kmeans_core.project import Project, what_changed
+from kmeans_core.project import Project
 
 _MOST_STEPS = 200
 
@@ -13,10 +13,7 @@ class Step:
     slot: str  # the workspace
     before: Project
     after: Project
-
-    @property
-    def label(self) -> str:
-        return what_changed(self.before, self.after)
+    label: str  # reads well after "Undo"
 
 
 class History:

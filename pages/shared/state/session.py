@@ -89,6 +89,11 @@ class Session:
                 if fresh.files and _has_choices(earlier):
                     workspace.news = "Your earlier choices for this file are back."
                 return earlier
+            if workspace.lost and workspace.lost.file == fresh.name:
+                workspace.news = (
+                    f"This {fresh.name} differs from the one that was open, so it starts afresh. "
+                    "The earlier file brings its choices back."
+                )
             return self._as_next_version(workspace, before, fresh) or fresh
 
         workspace.propose(opening)
@@ -114,14 +119,16 @@ class Session:
     def _take_project(self, file: File) -> None:
         project = open_project(file)
         workspace = self.texts if project.use == "texts" else self.main
-        if workspace.lost and workspace.lost.file == file.name:  # with what was done since
-            project = workspace.as_last_left(project) or project
+        state = "as they were saved"
+        is_lost = workspace.lost and workspace.lost.file == file.name
+        if is_lost and (since := workspace.as_last_left(project)):
+            project, state = since, "as you last had them in this tab"
 
         def opening(_: Project) -> Project:
-            workspace.news = f"{file.name} is open, with its clusters and names as they were saved."
+            workspace.news = f"{file.name} is open, with its clusters and names {state}."
             return project
 
-        workspace.propose(opening)
+        workspace.propose(opening, label=f"opening {file.name}")
         self.page_to_open = "uses/customers" if project.is_log else "explore/clusters"
         if project.use == "texts":
             self.page_to_open = "uses/documents"
@@ -136,7 +143,7 @@ class Session:
             self.waiting_model = file
             return project
 
-        self.main.propose(applying)
+        self.main.propose(applying, label=f"opening {file.name}")
 
     def _with_model(self, project: Project, file: File) -> Project:
         from kmeans_core.carry_over import with_model
@@ -155,7 +162,7 @@ class Session:
     def _as_next_version(
         self, workspace: Workspace, before: Project, fresh: Project
     ) -> Project | None:
-        """A file with the same columns as one whose clusters have names takes up that work."""
+        """A file with most of the columns of one whose clusters have names takes up that work."""
         if not (workspace is self.main and before.files and before.namings and fresh.files):
             return None
         from kmeans_core.carry_over import carried_over
@@ -163,9 +170,8 @@ class Session:
         with suppress(InputError):
             result = workspace.stages.analysis(before)
             table = workspace.stages.table(fresh)
-            if {*table.kinds} != {*result.prepared.rows.source.kinds} or (
-                fresh.log and not before.is_log
-            ):
+            new, old = {*table.kinds}, {*result.prepared.rows.source.kinds}
+            if 2 * len(new & old) <= len(new | old) or (fresh.log and not before.is_log):
                 return None
             texts = [
                 (result.given_names.get(n, ""), result.notes.get(n, ""))
@@ -174,7 +180,7 @@ class Session:
             alike = replace(fresh, log=None, labels=before.labels, total=before.total)
             project = workspace.stages.checked(carried_over(alike, table, result.model, texts))
             workspace.news = (
-                f"This has the same columns as {before.name}, so it is clustered with the same "
+                f"This has the columns that {before.name} was clustered by, so it gets the same "
                 "choices. Clusters that match keep their names."
             )
             return project

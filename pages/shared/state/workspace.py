@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from kmeans_core.base.errors import InputError
 from kmeans_core.features.prepared import Prepared
-from kmeans_core.project import Project
+from kmeans_core.project import Project, what_changed
 from kmeans_core.recipe import Recipe
 from kmeans_core.shape.rows import Rows
 from kmeans_core.stages import fitted_of
@@ -49,7 +49,7 @@ class Workspace:
         self.refusal: Refusal | None = None
         self.news = ""  # what came along with the file that was just opened
         self._history, self._tab = history, tab
-        self._pending: list[tuple[Change, str]] = []
+        self._pending: list[tuple[Change, str, str]] = []
         self._opened_as = ""  # the name of the project file that this came in, if any
         self._is_touched = False
 
@@ -79,8 +79,9 @@ class Workspace:
         parts = self.project.source_id, self.project.reading, recipe.to_json()
         return sha256(repr(parts).encode()).hexdigest()
 
-    def propose(self, change: Change, near: str = "") -> None:
-        self._pending.append((change, near))
+    def propose(self, change: Change, near: str = "", label: str = "") -> None:
+        """`label` names the step for undo, where what it changes would not say."""
+        self._pending.append((change, near, label))
 
     def change(self, near: str = "", **changes: Any) -> None:
         """Change the recipe."""
@@ -111,18 +112,19 @@ class Workspace:
 
     def settle(self) -> None:
         while self._pending:
-            (change, near), wanted = self._pending[0], None
+            (change, near, label), wanted = self._pending[0], None
             try:
                 wanted = change(self.project)
-                self._adopt(self.stages.checked(wanted))
+                self._adopt(self.stages.checked(wanted), label)
             except InputError as error:
                 draft = wanted if wanted and _is_read_otherwise(wanted, self.project) else None
                 self.refusal, self.news = Refusal(str(error), draft, near), ""
             del self._pending[:1]  # Only now, so that an interrupted change is tried again.
 
-    def _adopt(self, project: Project) -> None:
+    def _adopt(self, project: Project, label: str) -> None:
         if project != self.project:
-            self._history.record(Step(self.slot, self.project, project))
+            label = label or what_changed(self.project, project)
+            self._history.record(Step(self.slot, self.project, project, label))
         self.put(project)
 
     def put(self, project: Project) -> None:
