@@ -8,6 +8,7 @@ import tempfile
 import warnings
 from collections import Counter
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ import sklearn.cluster
 from sklearn.datasets import load_iris
 from sklearn.metrics import silhouette_score
 
-from benchmarks.generated import blobs, clouds, mixtures
+from benchmarks.generated import blobs, clouds, lattices, mixtures
 from benchmarks.timing import DATA, geometric_mean, heads, line, run, seconds, timed
 from kmeans_core import KMeans, sweep
 
@@ -139,10 +140,10 @@ def sweeps() -> None:
 
 def choice() -> None:
     right, index, tried = Counter(), Counter(), Counter()
-    for kind, X, k in mixtures(300, seed=2027):
+    for kind, X, k in chain(mixtures(300, seed=2027), lattices(100, seed=2027)):
         tried[kind] += 1
         right[kind] += sweep(X).best_k == k
-        index[kind] += sweep(X, range(2, 21)).scores["calinski_harabasz"].idxmax() == k
+        index[kind] += sweep(X, range(2, max(21, k + 5))).scores["calinski_harabasz"].idxmax() == k
     heads("Mixtures", "Tried", "Our k right", "Calinski-Harabasz right")
     for kind in tried:
         line(kind, tried[kind], right[kind], index[kind])

@@ -88,3 +88,33 @@ def blobs(rows: int, columns: int, groups: int, seed: int, spread: float = 4.0) 
     rng = np.random.default_rng(seed)
     centers = rng.normal(size=(groups, columns)) * spread / columns**0.25
     return centers[rng.integers(groups, size=rows)] + rng.normal(size=(rows, columns))
+
+
+def hidden(rng: Generator) -> tuple[Floats, Floats, Ints]:
+    """2 to 4 columns that hold 2 to 6 clear groups, 6 to 20 that hold none, and the groups."""
+    k, rows, others = (int(rng.integers(*ends)) for ends in ((2, 7), (200, 2_000), (6, 21)))
+    truth = rng.choice(k, rows, p=rng.dirichlet(np.full(k, 8)))
+    centers = _spaced(k, int(rng.integers(2, 5)), rng.uniform(5.5, 9), rng)
+    noise = rng.normal(size=(rows, others))
+    if blocks := rng.choice([0, 1, 3]):
+        noise = (noise + 1.3 * rng.normal(size=(rows, blocks))[:, np.arange(others) % blocks]) / 1.6
+    forms = noise, np.exp(0.8 * noise), np.clip(np.round(3.3 + 1.1 * noise), 1, 5)
+    rest = np.choose(rng.integers(3, size=others), forms)
+    return centers[truth] + rng.normal(size=(rows, centers.shape[1])), rest, truth
+
+
+def lattices(count: int, seed: int) -> Iterator[tuple[str, Floats, int]]:
+    """Groups at regular places, with flat or two-sided exponential noise: unlike `mixtures`."""
+    rng = np.random.default_rng(seed)
+    for i in range(count):
+        kind, k = ("grid", "ring", "line", "corners")[i % 4], int(rng.integers(3, 13))
+        turns, across = 2 * np.pi * np.arange(k) / k, int(rng.integers(2, 7))
+        centers = {
+            "grid": np.array([*np.ndindex(across, int(rng.integers(2, 6)))]),
+            "ring": np.column_stack([np.cos(turns), np.sin(turns)]) / (2 * np.sin(np.pi / k)),
+            "line": np.outer(np.arange(k), [0.6, 0.8, 0]),
+            "corners": np.eye(k) / 2**0.5,
+        }[kind] * rng.uniform(6, 12)
+        X = np.repeat(centers, rng.integers(30, 120, len(centers)), axis=0)
+        noise = rng.uniform(-1.7, 1.7, X.shape) if i % 8 < 4 else rng.laplace(0, 0.7, X.shape)
+        yield kind, X + noise, len(centers)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from kmeans_core.recipe import Recipe as Recipe
     from kmeans_core.recipe import Summary as Summary
     from kmeans_core.saved.model import Model as Model
+    from kmeans_core.suggestions import suggest as suggest
     from kmeans_core.tables.read import read_table as read_table
     from kmeans_core.tables.samples import sample_table as sample_table
     from kmeans_core.tables.table import Table as Table
@@ -45,6 +46,7 @@ _HOMES = {
     "sample_table": "tables.samples",
     "segment_image": "uses.images",
     "silhouette_samples": "choose.silhouette",
+    "suggest": "suggestions",
     "sweep": "choose.sweep",
     "trace": "engine.trace",
 }

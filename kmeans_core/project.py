@@ -84,6 +84,9 @@ class Project:
         if replace(self.recipe, **changes) == self.recipe:
             return self
         changes.setdefault("centroids", None)
+        if "scaling" in changes:  # It is learned at the k of the moment, and then stays.
+            is_learned = changes["scaling"] == "learned"
+            changes.setdefault("learned_k", self.recipe.k if is_learned else None)
         return replace(self, recipe=replace(self.recipe, **changes), fitted=None)
 
     def reread(self, reading: ReadOptions) -> Self:

@@ -11,10 +11,16 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.limits import MAX_K
 from kmeans_core.base.wording import listing
 
-Scaling = Literal["standard", "minmax", "robust", "none"]
+Scaling = Literal["standard", "minmax", "robust", "learned", "none"]
 Blanks = Literal["median", "mean", "drop"]
 Outliers = Literal["wild", "keep", "cap", "set_aside"]
-SCALINGS = {"standard": "Standard", "minmax": "Min-max", "robust": "Robust", "none": "None"}
+SCALINGS = {
+    "standard": "Standard",
+    "minmax": "Min-max",
+    "robust": "Robust",
+    "learned": "Learned",
+    "none": "None",
+}
 METRICS = {"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "Cosine"}
 Operation = Literal["sum", "difference", "ratio", "years"]
 How = Literal["sum", "mean", "count", "latest", "rows", "days", "days_since"]
@@ -110,6 +116,7 @@ class Recipe:
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # answers, lowest first
     new_columns: tuple[NewColumn, ...] = ()
     spread: bool = True  # a long table, where no columns and no grouping are chosen
+    learned_k: int | None = None  # the k that a learned scaling suits; by default, `k`
 
     def __post_init__(self) -> None:
         if self.columns is not None:
@@ -118,8 +125,9 @@ class Recipe:
         for name, kind in _FIELDS.items():
             if name != "columns":
                 object.__setattr__(self, name, _checked(name, getattr(self, name), kind))
-        if self.k is not None and not 2 <= self.k <= MAX_K:
-            raise InputError(f"k must be from 2 to {MAX_K}, not {self.k}.")
+        for k in self.k, self.learned_k:
+            if k is not None and not 2 <= k <= MAX_K:
+                raise InputError(f"k must be from 2 to {MAX_K}, not {k}.")
         if self.seed < 0 or not all(0 < weight <= 1e6 for weight in self.weights.values()):
             raise InputError("The seed must not be negative, and weights must be above zero.")
 

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from kmeans_core.features.encoder import Encoder
     from kmeans_core.saved.assignment import Assignment
     from kmeans_core.saved.model import Model
+    from kmeans_core.suggestions import Suggestion
     from kmeans_core.uses.documents import By, Corpus
     from kmeans_core.uses.images import Pixels, Segments
     from kmeans_core.uses.pictures import Picture
@@ -46,6 +47,7 @@ class _Features:
     def __init__(self, prepared: Prepared) -> None:
         self.prepared = prepared
         self.study: Study | None = None
+        self.suggestions = Memo(8)
         self.results = Memo(min(max(_ROWS_KEPT // len(prepared.table), 2), 40))
         self.labelled, self.dressed, self.player, self.movie = (
             Memo(),
@@ -173,6 +175,14 @@ class Stages:
         found = self.features(project)
         found.study = found.study or study_of(found.prepared)
         return found.study
+
+    def suggestions(self, project: Project) -> "list[Suggestion]":
+        from kmeans_core.suggestions import suggestions_for
+
+        prepared, recipe = self.prepared(project), self.recipe(project)
+        return self.features(project).suggestions.get(
+            (prepared, recipe.k), lambda: suggestions_for(prepared, recipe)
+        )
 
     def known_k(self, project: Project) -> int | None:
         """k, if it takes no computing to say."""

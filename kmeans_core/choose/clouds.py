@@ -7,13 +7,17 @@ from numpy.random import Generator
 
 from kmeans_core.base.arrays import Floats
 from kmeans_core.base.lazy import cached_property
+from kmeans_core.engine.lloyd import settle
 from kmeans_core.engine.points import Points, as_points
+from kmeans_core.engine.sampling import blurred
 from kmeans_core.engine.search import ROUGH, improve
 from kmeans_core.engine.starts import draw, plus_plus
 
 _ROWS = 1_000
 _COPIES = 5
 _SHAPE_TOP_K = 6
+_BY_CHANCE = 0.15
+_PROBE = 100  # clusters
 _LEAST_UNIFORM_SPREAD = 0.25  # a standard deviation over the range; 0.29 if truly uniform
 
 
@@ -50,15 +54,52 @@ class Clouds:
 
         if self._is_lopsided():  # Both kinds of cloud are symmetric.
             return False
-        middle = self._rows.mean(axis=0)
-        centered = self._rows - middle
-        mixing = np.linalg.qr(centered, mode="r") / np.sqrt(len(centered))
-        if falls_like(lambda rng: middle + rng.normal(size=(len(centered), len(mixing))) @ mixing):
+        if falls_like(self._normal):
             return True
         low, high = self._rows.min(axis=0), self._rows.max(axis=0)
-        if np.median(centered.std(axis=0) / (high - low + 1e-300)) < _LEAST_UNIFORM_SPREAD:
+        if np.median(self._rows.std(axis=0) / (high - low + 1e-300)) < _LEAST_UNIFORM_SPREAD:
             return False
-        return falls_like(lambda rng: rng.uniform(low, high, centered.shape))
+        return falls_like(lambda rng: rng.uniform(low, high, self._rows.shape))
+
+    def cut_as_tightly(self, k: int) -> bool:
+        """Whether k clusters of a normal cloud are as tight as the data's.
+
+        In many columns, even those have dips between them: their border rows go to third ones.
+        """
+        if self._points.metric == "cosine" or len(self._rows) < 2 * k:
+            return False
+        own, cloud = (self._log_inertia(make, [1, k], 1)[0] for make in (self._own, self._normal))
+        return bool(own[0] - own[1] < (1 + _BY_CHANCE) * (cloud[0] - cloud[1]))
+
+    def falls(self, k: int) -> tuple[float, float]:
+        """The slope of log inertia against log k: up to 10 clusters, and at its steepest past k.
+
+        In one cloud it never grows, and even along a line it is only 2. It is measured on rows
+        that were not fitted, or a few far rows with a centroid each would steepen it.
+        """
+        rng = np.random.default_rng(self._seed)
+        rows = blurred(self._points.X[rng.permutation(len(self._points))[: 2 * _ROWS]], rng)
+        fitted, others = (as_points(rows[half::2], self._points.metric) for half in (0, 1))
+        most = fitted.distinct(min(len(fitted) // 4, _PROBE))
+        if not (beyond := [each for each in (2 * k, 4 * k, 8 * k) if each <= most]):
+            return 0.0, 0.0
+        start = plus_plus(fitted, beyond[-1], rng)
+        fits = (settle(fitted, start[:each], ROUGH).centroids for each in (1, 10, k, *beyond))
+        first, tenth, own, *later = _log(np.array([others.nearest(c).cost.sum() for c in fits]))
+        slopes = (own - np.array(later)) / np.log(np.array(beyond) / k)
+        return float((first - tenth) / np.log(10)), float(slopes.max())
+
+    def _own(self, _: Generator) -> Floats:
+        return self._rows
+
+    def _normal(self, rng: Generator) -> Floats:
+        shape = len(self._rows), len(self._mixing)
+        return np.asarray(self._rows.mean(axis=0) + rng.normal(size=shape) @ self._mixing)
+
+    @cached_property
+    def _mixing(self) -> Floats:
+        centered = self._rows - self._rows.mean(axis=0)
+        return np.asarray(np.linalg.qr(centered, mode="r") / np.sqrt(len(centered)))
 
     def _is_lopsided(self) -> bool:
         """Whether the columns, or the longest axis, are clearly more skewed than by chance."""
@@ -73,10 +114,15 @@ class Clouds:
         # An axis's sign is arbitrary; fixing it keeps results the same on every machine.
         return np.asarray(left * spread * np.where(left[0] < 0, -1, 1))
 
-    def _log_inertia(self, make: Callable[[Generator], Floats], ks: Sequence[int]) -> Floats:
+    def _log_inertia(
+        self,
+        make: Callable[[Generator], Floats],
+        ks: Sequence[int],
+        copies: int = _COPIES,
+    ) -> Floats:
         """(copies, ks): the log of the mean cost of a row."""
-        table = np.empty((_COPIES, len(ks)))
-        for copy in range(_COPIES):
+        table = np.empty((copies, len(ks)))
+        for copy in range(copies):
             cloud = as_points(make(np.random.default_rng([self._seed, copy])), self._points.metric)
             start = plus_plus(cloud, max(ks), np.random.default_rng([self._seed, copy, 1]))
             for i, k in enumerate(ks):

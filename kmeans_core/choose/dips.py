@@ -7,7 +7,6 @@ window in the middle holds fewer than the same window around either centroid.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.random import Generator
 
 from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.engine.points import Points
@@ -25,18 +24,6 @@ class Dips:
     pairs: Ints  # (pairs, 2)
     z: Floats  # the shortfall of rows in the middle, in standard errors
     depth: Floats  # the same, as a share of the rows around the thinner centroid
-
-
-def blurred(X: Floats, rng: Generator) -> Floats:
-    """X with each repeated value spread over its step, so that 1-5 ratings have no false gaps."""
-    out = X.copy()
-    for j, column in enumerate(X.T):
-        values, place = np.unique(column, return_inverse=True)
-        if 1 < len(values) <= len(column) / 2:
-            gaps = np.diff(values)
-            step = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1]))
-            out[:, j] += step[place] * rng.uniform(-0.5, 0.5, len(column))
-    return out
 
 
 def dips(X: Floats, labels: Ints, weights: Floats) -> Dips:

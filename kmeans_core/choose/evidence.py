@@ -5,17 +5,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kmeans_core.choose.dips import blurred, dips
+from kmeans_core.choose.dips import dips
 from kmeans_core.engine.lloyd import Fit
 from kmeans_core.engine.points import Points
-from kmeans_core.engine.sampling import within_clusters
+from kmeans_core.engine.sampling import blurred, within_clusters
 
 _DIP_ROWS = 4_000
 _DIP_ROWS_PER_CLUSTER = 150
-_LIKELY_Z = 1.7
+LIKELY_Z = 1.7
 _CERTAIN_Z = 2.5
 _LEAST_DEPTH = 0.15
+DEEP = 0.42
 _FULL_BEND = 2.5  # sharper bends earn no more, or coarse levels would always beat fine ones
+
+# What a k earns or loses. Each has a test that fails without it.
+GAPS, SURE_GAPS, GAPS_ALONE = 0.9, 1.4, 0.5
+ONLY_MORE_AND_LESS = 0.2  # halving a continuum
+TOO_MANY = 0.03  # for each segment past PRESENTABLE
+PRESENTABLE = 6
+LOPSIDED = 1.5  # a cluster too small or too large to present
+PEELS = 5  # a few rows are taken off the rest
 
 
 @dataclass(frozen=True)
@@ -37,8 +46,13 @@ class Split:
         return self.parted == 1 and not self.peels
 
     @property
+    def deep(self) -> bool:
+        """Every gap is a real valley. A cloud with denser ends has only a shallow one."""
+        return self.clear and self.depth >= DEEP
+
+    @property
     def certain(self) -> bool:
-        return self.clear and self.z >= _CERTAIN_Z and self.depth >= 2 * _LEAST_DEPTH
+        return self.deep and self.z >= _CERTAIN_Z
 
     @property
     def balanced(self) -> bool:
@@ -61,7 +75,7 @@ def describe_splits(points: Points, fits: Mapping[int, Fit], seed: int) -> dict[
             kept = real[fit.labels[rows]]
             found = dips(X[kept], fit.labels[rows][kept], weights[kept])
             z, depth = float(found.z.min()), float(found.depth.min())
-            touching = found.pairs[(found.z < _LIKELY_Z) | (found.depth < _LEAST_DEPTH)]
+            touching = found.pairs[(found.z < LIKELY_Z) | (found.depth < _LEAST_DEPTH)]
             parted = 1 - len(np.unique(touching)) / int(real.sum())
         peels = len(points) - counts.max() <= few or shares.max() > 0.995
         splits[k] = Split(
@@ -99,14 +113,9 @@ def weigh(
         rating = np.mean([max(index[k], 0) / max(*index.values(), 1e-12) for index in indexes])
         if k in finest:
             alone = support < 0 and rating < 0.85  # gaps that no other measure backs up
-            support += 0.5 if alone else 1.4 if split.z >= 3 else 0.9
-        support += float(rating)
+            support += GAPS_ALONE if alone else SURE_GAPS if split.z >= 3 else GAPS
         if not split.clear:
-            if k == 2:
-                support -= 0.2  # Halving a continuum only tells "more" from "less".
-            if not split.balanced:
-                support -= 1.5
-            support -= 0.03 * max(k - 6, 0)
-            support -= 0.5 * min(k - split.groups, 4)  # clusters of a few stray rows
-        supports[k] = support - 5 if split.peels else support
+            support -= ONLY_MORE_AND_LESS * (k == 2) + LOPSIDED * (not split.balanced)
+            support -= TOO_MANY * max(k - PRESENTABLE, 0)
+        supports[k] = support + float(rating) - PEELS * split.peels
     return supports

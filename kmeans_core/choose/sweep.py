@@ -22,13 +22,16 @@ from kmeans_core.choose.elbow import bends, elbow
 from kmeans_core.choose.evidence import Split, describe_splits, weigh
 from kmeans_core.choose.silhouette import Silhouettes, silhouettes
 from kmeans_core.choose.stability import stability
-from kmeans_core.choose.verdict import Findings, Verdict, judge
+from kmeans_core.choose.verdict import Findings, Kind, Verdict, judge
 from kmeans_core.engine.ladder import LADDER_TOP, Ladder, largest_first
 from kmeans_core.engine.lloyd import Fit
 from kmeans_core.engine.points import Metric, Points, as_points, as_weights
 
 _Value = TypeVar("_Value")
 _BATCH = 10
+_FAINT = 0.1  # a silhouette that cuts through wide noise stay under
+_SOME_PARTED = 0.15
+_STEEPER = 1.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +56,16 @@ class Sweep:
 
 
 class Study:
-    """Everything measured on one set of points, each thing once and only when asked for."""
+    """Everything measured on one set of points, each thing once and only when asked for.
 
-    def __init__(self, points: Points, seed: int) -> None:
-        self.points, self.seed = points, seed
+    If the points were scaled to suit these very rows, `ceiling` gives the best verdict that
+    other rows bear out.
+    """
+
+    def __init__(
+        self, points: Points, seed: int, ceiling: Callable[[], Kind] = lambda: "groups"
+    ) -> None:
+        self.points, self.seed, self.ceiling = points, seed, cache(ceiling)
         self.ladder = Ladder(points, seed)
         self._by_labels: dict[Hashable, Any] = {}
         self._stability: dict[int, Floats] = {}
@@ -150,6 +159,7 @@ class _Tally:
         self.fits: dict[int, Fit] = {}
         self.silhouettes: dict[int, Silhouettes] = {}
         self.splits: dict[int, Split] = {}
+        self.clouds = Clouds(study.points, study.seed)
 
     def add(self, ks: Sequence[int]) -> None:
         study = self.study
@@ -163,7 +173,10 @@ class _Tally:
         new = {int(k): self.fits[k] for k in ks if k > 1}
         scored = silhouettes(study.points, [fit.labels for fit in new.values()], study.seed)
         self.silhouettes.update(zip(new, scored, strict=True))
-        self.splits.update(describe_splits(study.points, new, study.seed))
+        for k, split in describe_splits(study.points, new, study.seed).items():
+            is_faint = split.parted and self.silhouettes[k].mean < _FAINT
+            is_cut = is_faint and self.clouds.cut_as_tightly(k)
+            self.splits[k] = replace(split, parted=0) if is_cut else split
 
     @property
     def inertia(self) -> dict[int, float]:
@@ -194,16 +207,19 @@ class _Tally:
         last = [self.splits[k] for k in range(top - 2, top + 1)]
         if any(split.clear for split in last):
             return True
+        early, late = self.clouds.falls(top)
+        if late > _STEEPER * early + 0.2:  # as on a grid, whose groups part only all at once
+            return True
         index, silhouette = self.calinski_harabasz, self.silhouette
         rising = max(index, key=index.__getitem__) >= top - 1
         rising |= max(silhouette, key=silhouette.__getitem__) >= top - 1
         rising |= index[top] > index[top - 1] > index[top - 2]
-        return rising and max(split.parted for split in last) >= 0.15
+        return rising and max(split.parted for split in last) >= _SOME_PARTED
 
     def conclude(self) -> Sweep:
         study, inertia, silhouette = self.study, self.inertia, self.silhouette
         report(0.8, "Weighing the evidence")
-        clouds = Clouds(study.points, study.seed)
+        clouds, top = self.clouds, max(self.fits)
         gap, gap_error = clouds.gap(inertia)
         bend, index = bends(self.curve), self.calinski_harabasz
         findings = Findings(
@@ -214,6 +230,8 @@ class _Tally:
             elbow(self.curve),
             study.stability,
             cache(lambda: clouds.explain_away(lambda k: study.fit(k).inertia)),
+            top == LADDER_TOP and clouds.falls(top)[1] > _STEEPER * 2,
+            study.ceiling,
         )
         scores = pd.DataFrame(
             {"inertia": inertia, "silhouette": silhouette, "calinski_harabasz": index}, dtype=float

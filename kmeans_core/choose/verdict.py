@@ -7,7 +7,7 @@ from typing import Literal
 from kmeans_core.base.arrays import Floats
 from kmeans_core.base.wording import listing
 from kmeans_core.choose.elbow import CLEAR_BEND
-from kmeans_core.choose.evidence import Split, clear_levels
+from kmeans_core.choose.evidence import PRESENTABLE, Split, clear_levels
 from kmeans_core.choose.stability import STABLE, UNSTABLE
 
 Kind = Literal["groups", "segments", "none"]
@@ -22,6 +22,7 @@ TITLES: dict[Kind, str] = {
 _SHARP_BEND = 1.9
 _STRONG_SILHOUETTE = 0.75
 _CANDIDATES = 3
+_FEW = 5
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,9 @@ class Verdict:
     reasons: tuple[str, ...]
     stability: tuple[float, ...]  # of each cluster at k
     all_parted: bool
+    finer: int | None = None  # for two segments: the largest k that is still stable
+    has_more: bool = False  # groups than the search tries
+    is_made_up: bool = False  # by a scaling that was learned from the same rows
 
     @property
     def title(self) -> str:
@@ -42,14 +46,19 @@ class Verdict:
     @property
     def suggestion(self) -> str:
         """One sentence that suggests k and says why."""
+        if self.has_more:
+            return f"There are more groups than the {self.k} that the search tries."
         if self.kind == "none":
-            return f"If you need a split anyway, {self.k} clusters is a usable one."
+            how = "a usable one" if min(self.stability) >= UNSTABLE else "as good as any"
+            return f"If you need a split anyway, {self.k} clusters is {how}."
         return f"We suggest {self.k} clusters: {listing(self.reasons)}."
 
     @property
     def meaning(self) -> str:
         """What the kind of verdict means for someone who uses the clusters."""
         shaky = sum(overlap < UNSTABLE for overlap in self.stability)
+        if self.has_more:
+            return f"At k = {self.k}, some clusters still hold several groups. Try a larger k."
         if self.kind == "groups":
             text = "There are real gaps in the data"
             text += "." if self.all_parted else ", though some clusters touch."
@@ -61,6 +70,11 @@ class Verdict:
                 "The rows have no clean gaps, but the same segments come back when they are "
                 "resampled. Most business tables are like this, and such segments are useful."
             )
+        if self.is_made_up:
+            return (
+                "Other rows do not bear out what the learned scaling found, so any split is "
+                "arbitrary. Go back to standard scaling."
+            )
         if _repeats(self.stability):
             return (
                 "The rows look like one cloud, so any split is arbitrary. These cuts come back "
@@ -71,19 +85,23 @@ class Verdict:
     @property
     def alternative(self) -> str:
         """How sure the suggestion is, and the runner-up."""
+        if self.has_more:
+            return ""
         if self.runner_up is None:
             return "No other k could be compared."
         if self.confidence == "a close call":
             return f"It is a close call: {self.runner_up} would do nearly as well."
+        if self.kind != "groups":  # A continuum has no true k to be sure of.
+            return f"The runner-up is {self.runner_up}."
         return f"We are {self.confidence}; the runner-up is {self.runner_up}."
 
     def __str__(self) -> str:
-        return f"{self.title}. {self.suggestion} {self.alternative}"
+        return f"{self.title}. {self.suggestion} {self.alternative}".strip()
 
 
 @dataclass(frozen=True)
 class Findings:
-    """What a sweep knows. The two functions are slow, and are called only when needed."""
+    """What a sweep knows. The functions are slow, and are called only when needed."""
 
     support: Mapping[int, float]
     splits: Mapping[int, Split]
@@ -92,6 +110,8 @@ class Findings:
     elbow: int | None
     stability: Callable[[int], Floats]
     is_one_cloud: Callable[[], bool]
+    has_more: bool
+    ceiling: Callable[[], Kind]
 
 
 def _repeats(overlaps: Floats | tuple[float, ...]) -> bool:
@@ -99,8 +119,8 @@ def _repeats(overlaps: Floats | tuple[float, ...]) -> bool:
 
 
 def _has_groups(found: Findings, k: int) -> bool:
-    split, levels = found.splits[k], clear_levels(found.splits)
-    if any(found.splits[level].certain for level in levels):
+    split, levels = found.splits[k], [each for each in found.splits.values() if each.deep]
+    if any(level.certain for level in levels):
         return True
     # A handful of rows cannot make a dip certain, but a wide gap among them still counts.
     wide_gap = found.silhouette[k] >= _STRONG_SILHOUETTE and split.z > 1 and split.groups == k
@@ -108,6 +128,10 @@ def _has_groups(found: Findings, k: int) -> bool:
 
 
 def judge(found: Findings) -> Verdict:
+    if found.has_more and found.ceiling() == "groups":
+        k = max(found.support)
+        overlaps = tuple(map(float, found.stability(k)))
+        return Verdict("groups", k, None, None, "a close call", (), overlaps, False, has_more=True)
     ranked = sorted(found.support, key=lambda k: (-found.support[k], k))
     k, kind = ranked[0], _kind(found, ranked[0])
     if kind == "none":  # The favorite is unstable, or a cloud; a close rival may be neither.
@@ -116,6 +140,8 @@ def judge(found: Findings) -> Verdict:
             if usable and (rival_kind := _kind(found, rival)) != "none":
                 k, kind = rival, rival_kind
                 break
+        else:  # An arbitrary split had better be a simple one.
+            k = next((few for few in ranked if few <= _FEW and not found.splits[few].peels), k)
     runner_up = next((other for other in ranked if other != k), None)
     lead = found.support[k] - found.support[runner_up] if runner_up else 0.0
     coarser = [
@@ -136,25 +162,34 @@ def judge(found: Findings) -> Verdict:
         runner_up,
         max(coarser, key=found.silhouette.__getitem__, default=None),
         confidence,
-        _reasons(found, k),
+        _reasons(found, k, kind),
         tuple(map(float, found.stability(k))),
         found.splits[k].clear or found.silhouette[k] >= _STRONG_SILHOUETTE,
+        _finest_stable(found) if (kind, k) == ("segments", 2) else None,
+        is_made_up=found.ceiling() == "none",
     )
 
 
+def _finest_stable(found: Findings) -> int | None:
+    usable = [k for k, split in found.splits.items() if 2 < k <= PRESENTABLE and split.balanced]
+    return next((k for k in usable[::-1] if _repeats(found.stability(k))), None)
+
+
 def _kind(found: Findings, k: int) -> Kind:
+    if found.ceiling() == "none":
+        return "none"
     if _has_groups(found, k) and found.stability(k).mean() >= STABLE:
-        return "groups"
+        return found.ceiling()
     return "none" if found.is_one_cloud() or not _repeats(found.stability(k)) else "segments"
 
 
-def _reasons(found: Findings, k: int) -> tuple[str, ...]:
+def _reasons(found: Findings, k: int, kind: Kind) -> tuple[str, ...]:
     reasons = []
     if found.elbow == k:
         reasons.append("the elbow is there")
     if found.silhouette[k] == max(found.silhouette.values()):
         reasons.append(f"the silhouette is highest ({found.silhouette[k]:.2f})")
-    if found.splits[k].clear:
+    if found.splits[k].clear and kind == "groups":
         reasons.append("there is a gap between every pair of them")
     if len(reasons) < 2 and _repeats(found.stability(k)):
         reasons.append("they hold up when the rows are resampled")

@@ -56,7 +56,7 @@ class Listed(Feature, frozen=True, kw_only=True):
         # Standardized, the columns' variances add up to 1, as one number's does. Otherwise two
         # different categories are 1 apart, like the two ends of a min-max scale.
         unlike = float(shares @ (1 - shares)) or 1.0
-        standardized = recipe.scaling in ("standard", "robust")
+        standardized = recipe.scaling not in ("minmax", "none")
         if recipe.metric == "manhattan":
             scale = 0.5 / unlike if standardized else 0.5
         else:

@@ -205,7 +205,7 @@ def _center_and_spread(values: Floats, scaling: Scaling) -> tuple[float, float]:
     if scaling == "minmax" or low == high:
         return low, high - low or 1.0
     deviation = float((values / (high - low)).std()) * (high - low)
-    if scaling == "standard":
+    if scaling in ("standard", "learned"):
         return float(values.mean()), deviation
     lower, median, upper = map(float, np.percentile(values, [25, 50, 75]))
     return median, upper - lower or deviation  # Mostly equal values have no middle half.

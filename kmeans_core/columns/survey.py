@@ -110,6 +110,11 @@ def default_columns(columns: Columns) -> tuple[str, ...]:
     return ()
 
 
+def is_optional(column: Column) -> bool:
+    """Whether only its kind keeps it from being a feature by default."""
+    return column.reason.endswith("can be chosen") or column.reason == A_CODE
+
+
 def is_panel_year(column: Column) -> bool:
     return column.reason == PANEL_YEAR
 

@@ -11,6 +11,7 @@ Fences = tuple[float, float]
 
 _NINES = [sign * (10**digits - 1) for digits in range(2, 10) for sign in (-1, 1)]
 _SKEW = 2
+_LOPSIDED = 3  # times as long as the other tail
 _WILD_JUMP = 4.0
 _WILD_JUMP_LOGGED = 2.5
 _OUTLIER_RANGES = 3
@@ -77,6 +78,9 @@ def _is_skewed(ordered: Floats) -> bool:
         return False
     # The log pulls in the end that is far from zero. One far value alone is not a tail.
     outward = ordered[:-1] if abs(ordered[-1]) >= abs(ordered[0]) else -ordered[1:]
+    low, high = ordered[len(ordered) // 50], ordered[-1 - len(ordered) // 50]
+    if max(high, -low) < _LOPSIDED * min(high, -low):
+        return False  # Long on both sides of zero: the log would turn its sign into two groups.
     gaps = (outward - outward.mean()) / (ordered[-1] - ordered[0])
     squares = gaps * gaps
     return bool((squares * gaps).mean() > _SKEW * squares.mean() ** 1.5)

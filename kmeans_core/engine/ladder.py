@@ -7,12 +7,15 @@ from numpy.random import Generator
 
 from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.lazy import cached_property
-from kmeans_core.engine.lloyd import Fit, StopRule
+from kmeans_core.engine.lloyd import Fit, StopRule, settle
 from kmeans_core.engine.points import Points
 from kmeans_core.engine.search import ROUGH, SMALL_TABLE, best_fit, finish, improve, search_rows
 from kmeans_core.engine.starts import plus_plus
 
 LADDER_TOP = 40
+_FEW = 6  # clusters
+_RESTARTS = 12
+_RESTART_ROWS = 1_000
 
 
 def largest_first(points: Points, centroids: Floats, labels: Ints) -> tuple[Floats, Ints]:
@@ -67,7 +70,17 @@ class Ladder:
         start = _grown(self._sample, below, below.k + 1, rng)
         stop = ROUGH if len(self._sample) > 2 * SMALL_TABLE else StopRule()
         found = improve(self._sample, start, stop, rng)
+        if found.k <= _FEW and len(self._sample) > _RESTART_ROWS / 2:
+            found = min(found, self._afresh(found.k, stop, rng), key=lambda fit: fit.inertia)
         return self.no_worse_than(below, finish(self.points, found.centroids, StopRule()))
+
+    def _afresh(self, k: int, stop: StopRule, rng: Generator) -> Fit:
+        """A few clusters can share out many groups in ways that no fit below them leads to."""
+        few = self._sample.take(rng.permutation(len(self._sample))[:_RESTART_ROWS])
+        few = few if few.distinct(k) == k else self._sample
+        tries = (settle(few, plus_plus(few, k, rng), ROUGH).result()[0] for _ in range(_RESTARTS))
+        best = min(tries, key=lambda fit: fit.inertia)
+        return improve(self._sample, best.centroids, stop, rng, patience=0)
 
 
 def _grown(points: Points, fit: Fit, k: int, rng: Generator) -> Floats:

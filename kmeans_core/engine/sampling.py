@@ -53,3 +53,15 @@ def coreset(points: Points, size: int, rng: Generator) -> Points:
     odds = points.weights * (odds + cost / (points.total(cost) or 1.0))
     rows, stands_for = _draw(odds * (size / odds.sum()), rng)
     return points.take(rows, points.weights[rows] * stands_for)
+
+
+def blurred(X: Floats, rng: Generator) -> Floats:
+    """X with each repeated value spread over its step, so that 1-5 ratings have no false gaps."""
+    out = X.copy()
+    for j, column in enumerate(X.T):
+        values, place = np.unique(column, return_inverse=True)
+        if 1 < len(values) <= len(column) / 2:
+            gaps = np.diff(values)
+            step = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1]))
+            out[:, j] += step[place] * rng.uniform(-0.5, 0.5, len(column))
+    return out

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from kmeans_core.base.arrays import Floats, Mask
 from kmeans_core.base.errors import InputError
+from kmeans_core.choose.replication import borne_out
 from kmeans_core.choose.sweep import Study
 from kmeans_core.engine.ladder import largest_first
 from kmeans_core.engine.points import Nearest, Points, as_centroids, as_points
@@ -25,7 +26,11 @@ def per_row(values: NDArray[Any], where: Mask, missing: float) -> NDArray[Any]:
 
 
 def study_of(prepared: Prepared) -> Study:
-    return Study(as_points(prepared.X, prepared.recipe.metric), prepared.recipe.seed)
+    recipe = prepared.recipe
+    points = as_points(prepared.X, recipe.metric)
+    if not (prepared.encoder.mixing and (k := recipe.learned_k)):
+        return Study(points, recipe.seed)
+    return Study(points, recipe.seed, lambda: borne_out(prepared.standardized, k, recipe.seed))
 
 
 def all_points(prepared: Prepared, study: Study) -> Points:

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from kmeans_core.base import vocabulary
-from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats
 from kmeans_core.base.vocabulary import mentions
+from kmeans_core.choose.replication import agreement
 from kmeans_core.columns.survey import kind_of
 from kmeans_core.columns.tails import stand_in
 from kmeans_core.columns.values import amounts, levels
@@ -112,9 +113,3 @@ def cross_table(result: "Analysis", column: str) -> CrossTable:
     if rest.any():
         counts["(other or blank)" if len(common) < len(totals) else "(blank)"] = rest
     return CrossTable(counts, agreement(labels, codes))
-
-
-def agreement(a: Ints, b: Ints) -> float:
-    from sklearn.metrics import adjusted_rand_score
-
-    return float(adjusted_rand_score(a, b))

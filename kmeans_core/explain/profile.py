@@ -43,7 +43,7 @@ def _stem(trait: Trait) -> str:
 
 
 def profile(prepared: Prepared, members: Groups) -> Profile:
-    gaps, variance = _gaps_and_variance(prepared.X, members)
+    gaps, variance = _gaps_and_variance(prepared.unmixed, members)
     lift = gaps / np.sqrt(np.where(variance > 0, variance, 1))[:, None]
     between = gaps**2 @ np.bincount(members.labels, minlength=members.k) / len(members.labels)
     blocks = [*prepared.encoder.blocks()]

@@ -9,8 +9,9 @@ import pandas as pd
 
 from kmeans_core.base.wording import count, listing, percent, sentence_case
 from kmeans_core.choose.stability import UNSTABLE, in_words
-from kmeans_core.columns.trait import Trait
+from kmeans_core.columns.trait import Groups, Trait
 from kmeans_core.explain.columns import share_of_total, total_column
+from kmeans_core.explain.profile import profile
 from kmeans_core.recipe import METRICS
 
 if TYPE_CHECKING:
@@ -82,6 +83,22 @@ def assessment(result: "Analysis") -> str:
         f"These clusters are your own choice; we suggest {verdict.k}. When the rows are "
         f"resampled, {outcome}."
     )
+
+
+def finer_split(result: "Analysis") -> str:
+    """Where two segments say only "more" and "less": the finest stable split, and what it adds."""
+    verdict, prepared = result.sweep.verdict, result.prepared
+    if not verdict.finer:
+        return ""
+    coarse, fine = (
+        profile(prepared, Groups(result.study.fit(k).labels, k)).separation
+        for k in (verdict.k, verdict.finer)
+    )
+    gains = {column: fine[column] - coarse[column] for column in fine}
+    best = sorted(gains, key=gains.__getitem__, reverse=True)[:2]
+    names = [prepared.label(column) for column in best if gains[column] > max(gains.values()) / 2]
+    text = f"Up to k = 6, the finest split that is still stable has {verdict.finer} clusters."
+    return f"{text} It adds most on {listing(names)}." if names else text
 
 
 def stability_in_words(result: "Analysis") -> list[str]:

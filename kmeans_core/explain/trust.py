@@ -20,7 +20,7 @@ _WEAK_SILHOUETTE = 0.25
 
 
 def cautions(result: "Analysis") -> Iterator[Notice]:
-    if levelled := _differ_only_in_level(result):
+    if levelled := differ_only_in_level(result):
         yield Notice(
             "level",
             "These clusters differ only in level: the highest is above the lowest on all "
@@ -31,7 +31,8 @@ def cautions(result: "Analysis") -> Iterator[Notice]:
         yield Notice(
             "shapes",
             "The rows form separate shapes, and these clusters cut across them. k-means suits "
-            "round groups, not rings or long bands. Try another k or other features.",
+            "round groups, not rings or long bands. Try learned scaling, another k or other "
+            "features.",
         )
     scored = result.silhouettes
     if scored.mean < _WEAK_SILHOUETTE:
@@ -43,7 +44,7 @@ def cautions(result: "Analysis") -> Iterator[Notice]:
         )
 
 
-def _differ_only_in_level(result: "Analysis") -> int:
+def differ_only_in_level(result: "Analysis") -> int:
     """On how many like features the clusters are one above the other; 0 if they are not."""
     encoder = result.prepared.encoder
     family = {feature.column for feature in comparable(encoder.numbers)}

@@ -33,6 +33,10 @@ class View:
     def project(self, X: Floats) -> Floats:
         return np.asarray((X - self.origin) @ self.basis)
 
+    def lift(self, places: Floats) -> Floats:
+        """The way back, which is exact if the view shows everything."""
+        return np.asarray(places @ np.linalg.pinv(self.basis))
+
 
 def make_view(prepared: Prepared, columns: Sequence[str] | None = None, axes: int = 2) -> View:
     """With no columns named: the features themselves if they fit, or else principal components."""
@@ -43,6 +47,8 @@ def make_view(prepared: Prepared, columns: Sequence[str] | None = None, axes: in
     chosen = [place[name] for name in columns or place]
     basis = np.zeros((width, axes))
     basis[chosen, range(len(chosen))] = 1
+    if prepared.encoder.mixing:
+        basis = prepared.encoder.unmixed(np.eye(width)) @ basis
     titles = [Axis(numbers[i].axis_title(prepared.title(numbers[i])), numbers[i]) for i in chosen]
     features = len(prepared.encoder.features)
     note = (

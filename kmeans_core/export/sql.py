@@ -30,21 +30,31 @@ def to_sql(
     if target is None:
         titles = [*dict.fromkeys(each.title for each in DIALECTS.values())]
         raise InputError(f"The SQL dialect must be {listing(titles, 9, 'or')}.")
-    patterned = len(centroids) * len(encoder.relative) ** 2  # Each of those reads all the others.
+    # By pattern or under learned scaling, each of those features reads all the others.
+    mixed = len(encoder.mixing or ()) ** 2
+    patterned = len(centroids) * (mixed + len(encoder.relative) ** 2 * len(encoder.mixing or [1]))
     if len(centroids) > MOST_CLUSTERS or centroids.size > MOST_TERMS or patterned > 5 * MOST_TERMS:
         raise InputError(
             f"SQL is limited to {MOST_CLUSTERS} clusters, and to {MOST_TERMS:,} for clusters times "
-            "features (each category counts as one, and a pattern far more). Choose fewer, "
-            "or use the saved model."
+            "features (each category counts as one, and a pattern or learned scaling far "
+            "more). Choose fewer, or use the saved model."
         )
     parts = table.strip().split(".")
     if len(parts) > 3 or not all(parts):
         raise InputError("Give the table's name, with its schema if needed, as in sales.customers.")
     writer = SqlWriter(target, options, recipe, encoder)
 
+    def mixed_value(weights: Floats) -> Sql:
+        pairs = zip(encoder.numbers, weights, strict=True)
+        terms = [f.sql_scaled(writer)[0] * writer.double(weight) for f, weight in pairs]
+        return exp.paren(joined(exp.Add, terms), copy=False)
+
     def cost_of(centroid: Floats) -> Sql:
-        terms = (feature.sql_cost(writer, centroid[block]) for feature, block in encoder.blocks())
-        return joined(exp.Add, [term for own in terms for term in own])
+        values = [*map(mixed_value, np.transpose(encoder.mixing or []))]
+        terms = [*map(writer.cost, values, centroid)]
+        for feature, block in [*encoder.blocks()][len(values) :]:
+            terms += feature.sql_cost(writer, centroid[block])
+        return joined(exp.Add, terms)
 
     # Costs are rounded to ten digits of the centroids' own spread, so that a tie stays a tie.
     spread = float(np.ptp(centroids, axis=0).max()) ** (2 if recipe.metric == "euclidean" else 1)

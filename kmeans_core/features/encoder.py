@@ -40,6 +40,31 @@ class Encoder:
 
     features: tuple[AnyFeature, ...]
     most_blanks: int  # a row with more blank features is left out
+    mixing: tuple[tuple[float, ...], ...] | None = None  # learned scaling: of the scaled numbers
+
+    def mixed(self, X: Floats) -> Floats:
+        """Rows in which each column is one scaled feature, as k-means sees them."""
+        return X if self.mixing is None else X @ self._map
+
+    def unmixed(self, X: Floats) -> Floats:
+        """The way back, for rows or centroids."""
+        return X if self.mixing is None else X @ np.linalg.inv(self._map)
+
+    @cached_property
+    def _map(self) -> Floats:
+        whole, size = np.eye(self.width), len(self.numbers)
+        whole[:size, :size] = self.mixing
+        return whole
+
+    @property
+    def is_sound(self) -> bool:
+        if self.mixing is not None:
+            if {len(self.mixing), *map(len, self.mixing)} != {len(self.numbers)}:
+                return False
+            if not (np.abs(self._map).max() < 1e9 and np.linalg.cond(self._map) < 1e14):
+                return False
+        in_order = self.features[: len(self.numbers)] == self.numbers
+        return in_order and all(feature.is_sound for feature in self.features)
 
     @cached_property
     def numbers(self) -> tuple[Scalar, ...]:
@@ -92,7 +117,7 @@ class Encoder:
             X[:, columns] = feature.scaled(reader.values(feature)[rows]).reshape(-1, feature.width)
 
         parallel_map(fill, [*self.blocks()], len(table))
-        return Encoded(X, included, flagged)
+        return Encoded(self.mixed(X), included, flagged)
 
 
 @dataclass(frozen=True, eq=False)

@@ -114,7 +114,7 @@ def blank_notices(prepared: "Prepared") -> Iterator[Notice]:
 
 def near_duplicates(prepared: "Prepared") -> list[tuple[str, ...]]:
     numbers = prepared.encoder.numbers
-    X = prepared.X[:: 1 + len(prepared.X) // _SAMPLE, : len(numbers)]
+    X = prepared.unmixed[:: 1 + len(prepared.X) // _SAMPLE, : len(numbers)]
     if len(X) < 20 or X.shape[1] < 3:
         return []
     X = X - X.mean(axis=0)

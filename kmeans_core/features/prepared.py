@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import NoReturn
+from typing import NoReturn, Self
 
 import numpy as np
 
 from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.limits import MOST_LEARNED
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.progress import report
 from kmeans_core.base.wording import listing
-from kmeans_core.columns.feature import Feature
+from kmeans_core.columns.feature import Feature, stretch
 from kmeans_core.columns.labels import short_labels
 from kmeans_core.columns.scalar import Scalar
 from kmeans_core.columns.survey import Columns, as_chosen, default_columns, label_column, survey
@@ -77,6 +78,21 @@ class Prepared:
         """The matrix of those rows."""
         return self.encoded.X[self.unflagged]
 
+    @cached_property
+    def unmixed(self) -> Floats:
+        """`X` before any learned scaling, so that each column is one feature's."""
+        return self.encoder.unmixed(self.X)
+
+    @property
+    def stretches(self) -> Floats:
+        """What the weights multiply each number by."""
+        return np.array([stretch(feature.column, self.recipe) for feature in self.encoder.numbers])
+
+    @property
+    def standardized(self) -> Floats:
+        """The numbers that a scaling is learned from."""
+        return self.unmixed[:, : len(self.encoder.numbers)] / self.stretches
+
     @property
     def extent(self) -> str:
         """344 rows, or 159 of 344 rows."""
@@ -91,6 +107,12 @@ class Prepared:
     @cached_property
     def shares(self) -> list[Share]:
         return distance_shares(self)
+
+    def of_rows(self, passing: Mask) -> Self:
+        """The same features, for only some of the rows that get a cluster."""
+        X = self.encoded.X[passing[self.encoded.included]]
+        encoded = Encoded(X, passing, self.encoded.flagged & passing)
+        return replace(self, rows=replace(self.rows, passing=passing), encoded=encoded)
 
     def outlying_rows(self, feature: Scalar) -> Ints:
         """The rows with an outlier in this feature, the farthest out first."""
@@ -139,10 +161,28 @@ def prepare(
         raise InputError("No feature is chosen. Choose at least one column under Features.")
     table.require(recipe.columns)
     table.require_settled(recipe.columns)
-    encoder = encoder or learn(table, rows.passing, columns, recipe)
-    return Prepared(
-        rows, _filled(recipe, encoder, columns), encoder, encoder.encode(table, rows.passing)
+    used = encoder or learn(table, rows.passing, columns, recipe)
+    prepared = Prepared(
+        rows, _filled(recipe, used, columns), used, used.encode(table, rows.passing)
     )
+    return _with_mixing(prepared) if recipe.scaling == "learned" and not encoder else prepared
+
+
+def _with_mixing(prepared: Prepared) -> Prepared:
+    from kmeans_core.engine.learned_scaling import learn_scaling
+
+    recipe, weights = prepared.recipe, prepared.stretches
+    if not 0 < len(weights) <= MOST_LEARNED:
+        raise InputError(
+            f"Learned scaling takes 1 to {MOST_LEARNED} features that are numbers or ordered "
+            f"answers, and there are {len(weights):,}. Choose other features, or another scaling."
+        )
+    report(0, "Learning the scaling")
+    found = learn_scaling(prepared.standardized, recipe.learned_k or recipe.k, recipe.seed)
+    mixing = found.mixing * weights / weights[:, None]  # Whitening must not undo the weights.
+    encoder = replace(prepared.encoder, mixing=tuple(map(tuple, mixing.tolist())))
+    encoded = replace(prepared.encoded, X=encoder.mixed(prepared.encoded.X))
+    return Prepared(prepared.rows, replace(recipe, learned_k=max(found.k, 2)), encoder, encoded)
 
 
 def prepare_vectors(table: Table, vectors: Floats, recipe: Recipe) -> Prepared:

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from kmeans_core.base.arrays import Ints
 from kmeans_core.base.palette import ACCENT, GRAY, color
 from kmeans_core.base.wording import count, number, percent
+from kmeans_core.choose.crossing import Crossing
 from kmeans_core.choose.silhouette import Silhouettes
 from kmeans_core.choose.sweep import Sweep
 from kmeans_core.figures.chart import Chart, axis, figure, safe, translucent
@@ -189,4 +190,31 @@ def splits(sweep: Sweep, chosen: int) -> Chart:
         drawing,
         "A real group stays whole as k grows, or splits cleanly in two. Bands that cross and mix "
         "show cuts through a continuum.",
+    )
+
+
+def gap_or_none(found: Crossing) -> Chart:
+    a, b = found.pair
+    how = f"thin out by {percent(1 - found.valley)}" if found.valley < 0.99 else "do not thin out"
+    bars = {
+        "type": "bar",
+        "x": found.places,
+        "y": found.rows,
+        "marker": {
+            "color": [color(a if x < 0.5 else b) if x != 0.5 else GRAY for x in found.places]
+        },
+        "hoverinfo": "skip",
+    }
+    ticks = {"tickvals": [0, 1], "ticktext": [f"Cluster {a + 1}", f"Cluster {b + 1}"]}
+    return Chart(
+        f"Between the closest clusters, rows {how}",
+        figure(
+            [bars],
+            150,
+            xaxis=axis("", fixedrange=True, **ticks),
+            yaxis={"visible": False, "fixedrange": True},
+            bargap=0.05,
+            margin=dict.fromkeys("lrtb", 0),
+        ),
+        "Separate groups have a deep valley. Each row is placed on a line that other rows gave.",
     )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 import pandas as pd
 
 from kmeans_core.base.memo import Memo
+from kmeans_core.choose.crossing import crossing
 from kmeans_core.explain import columns, summary
 from kmeans_core.explain.compare import Comparison, Side, compare
 from kmeans_core.explain.summary import Card
@@ -119,6 +120,17 @@ class Exhibits:
     @_once
     def sql(self, table: str, dialect: str) -> str:
         return self.result.model.to_sql(table, dialect)
+
+    @_once
+    def gap_or_none(self) -> Chart | None:
+        """None for too few rows, or where a learned scaling made the gap."""
+        result, study = self.result, self.result.study
+        found = crossing(study.points, result.members.labels, result.centroids, study.seed)
+        return choosing.gap_or_none(found) if found and study.ceiling() != "none" else None
+
+    @_once
+    def finer_split(self) -> str:
+        return summary.finer_split(self.result)
 
     @_once
     def elbow(self) -> Chart:

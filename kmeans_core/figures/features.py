@@ -13,7 +13,7 @@ from kmeans_core.figures.maps import axis_in_units
 def distribution(prepared: Prepared, feature: Scalar) -> Chart:
     """A feature's values on the scale that is clustered, with its outliers marked."""
     place = prepared.encoder.numbers.index(feature)
-    counts, edges = np.histogram(prepared.X[:, place], bins=40)
+    counts, edges = np.histogram(prepared.unmixed[:, place], bins=40)
     middles = (edges[:-1] + edges[1:]) / 2
     low, high = feature.outlier_limits or (-np.inf, np.inf)
     values = feature.unscaled(middles)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import plotly.graph_objects as go
 
 from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.palette import color, marker
@@ -11,7 +12,7 @@ from kmeans_core.base.wording import count, numbered
 from kmeans_core.columns.scalar import Scalar
 from kmeans_core.columns.trait import Groups
 from kmeans_core.engine.sampling import within_clusters
-from kmeans_core.explain.view import View
+from kmeans_core.explain.view import View, make_view
 from kmeans_core.figures.chart import Chart, axis, figure, safe, translucent, wrapped
 from kmeans_core.tables.units import YEAR
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis
 
 _DRAWN = 3_000
+_DRAWN_SMALL = 700
 _DRAWN_PER_CLUSTER = 60
 _MARKERS_3D = ("circle", "square", "diamond", "cross")
 
@@ -209,3 +211,14 @@ def outline_map(result: "Analysis", view: View) -> Chart:
     drawing = figure(traces, 460, showlegend=result.k <= 20, **_layout(view, np.vstack(outlines)))
     note = f"Each ellipse covers the bulk of a cluster's rows. {view.note}"
     return Chart(f"Where the {result.k} {result.describer.word}s lie", drawing, note.strip())
+
+
+def small_map(result: "Analysis") -> go.Figure:
+    """A thumbnail: the clusters' rows, and nothing to read."""
+    lines = drawn_lines(result)[:: 1 + len(result.members.labels) // _DRAWN_SMALL]
+    places = make_view(result.prepared).project(result.prepared.X[lines])
+    traces = point_traces(places, result.members.labels[lines], [""] * result.k)
+    for trace in traces:
+        trace["marker"]["size"], trace["hoverinfo"] = 5, "skip"
+    hidden = {"visible": False, "fixedrange": True}
+    return figure(traces, 150, xaxis=hidden, yaxis=hidden, margin=dict.fromkeys("lrtb", 0))

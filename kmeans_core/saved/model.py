@@ -189,8 +189,7 @@ class Model:
                 for name, kind in encoder.types.items()
             )
             and (not grouping or {*columns} <= made | {grouping.key})
-            and encoder.features[: len(encoder.numbers)] == encoder.numbers
-            and all(feature.is_sound for feature in encoder.features)
+            and encoder.is_sound
         )
 
 

@@ -108,7 +108,7 @@ def centroid_working(show: PlayerRun, index: int, cluster: int) -> Working:
 def _middle(show: PlayerRun, members: Ints, column: int) -> Line:
     feature, values = (
         show.player_data.prepared.encoder.numbers[column],
-        show.player_data.points.X[members, column],
+        show.player_data.prepared.encoder.unmixed(show.player_data.points.X[members])[:, column],
     )
     # The mean of scaled values is the scaled mean, so the file's units will do, except for logs.
     plain = feature.is_linear and show.player_data.points.metric != "cosine"

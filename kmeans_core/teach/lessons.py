@@ -10,6 +10,7 @@ from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.wording import count, number, percent
 from kmeans_core.choose.sweep import Study, Sweep
 from kmeans_core.engine.ladder import Ladder
+from kmeans_core.engine.learned_scaling import learn_scaling
 from kmeans_core.engine.lloyd import Fit, StopRule, settle
 from kmeans_core.engine.points import Metric, as_points
 from kmeans_core.engine.starts import plus_plus, random_rows
@@ -181,7 +182,7 @@ def outliers_drag(distance: float, remedy: Remedy) -> Outcome:
     return Outcome(f"{effect} {reason}", (_picture(f"The best {fit.k} clusters", X, fit),))
 
 
-def shapes_defeat(shape: HardShape, spread: float, polar: bool) -> Outcome:
+def shapes_defeat(shape: HardShape, spread: float, remedy: bool) -> Outcome:
     groups = 2 if shape == "rings" else 3
     X, truth = generate(shape, 450, groups, spread, 2)
     fit = _best(X, groups)
@@ -197,7 +198,20 @@ def shapes_defeat(shape: HardShape, spread: float, polar: bool) -> Outcome:
         f"k-means puts {percent(_recovered(truth, fit.labels))} of rows with their true group. "
         f"{reason}"
     )
-    if polar and shape == "rings":
+    if remedy and shape == "stretched":
+        standardized = (X - X.mean(axis=0)) / X.std(axis=0)
+        scaled = standardized @ learn_scaling(standardized, groups, 0).mixing
+        again = _best(scaled, groups)
+        pictures = [
+            Picture("Under learned scaling", scaled, again.labels, again.centroids, ("", "")),
+            Picture("The same clusters, in x and y", X, again.labels),
+        ]
+        answer = (
+            f"Under learned scaling it gets {percent(_recovered(truth, again.labels))} right, "
+            f"against {percent(_recovered(truth, fit.labels))} before: the distance is fitted to "
+            "the groups' shape, so that they become round."
+        )
+    if remedy and shape == "rings":
         x, y = (X - X.mean(axis=0)).T
         turned = np.column_stack([np.arctan2(y, x) / (2 * np.pi), np.hypot(x, y)])
         again = _best(turned, groups)

@@ -60,7 +60,9 @@ class PlayerData:
         encoder = self.prepared.encoder
         changed = any((f.center, f.spread, f.log_scale) != (0, 1, None) for f in encoder.numbers)
         changed |= not all(feature.is_linear for feature in encoder.numbers)
-        return changed or encoder.has_blocks or self.points.metric == "cosine"
+        return (
+            changed or bool(encoder.mixing) or encoder.has_blocks or self.points.metric == "cosine"
+        )
 
     def names(self, lines: Ints) -> list[str]:
         return self.prepared.row_names(self.prepared.shaping[lines])
@@ -73,14 +75,14 @@ class PlayerData:
         numbers = self.prepared.encoder.numbers[:most]
         return [
             f.show(float(f.unscaled(v * self._length)))
-            for f, v in zip(numbers, centroid, strict=False)
+            for f, v in zip(numbers, self.prepared.encoder.unmixed(centroid), strict=False)
         ]
 
     def at(self, x: float, y: float, drawn_row: int | None) -> Place:
         """The centroid that a click means. In a projection, only a row has all the features."""
         if drawn_row is not None:
             return tuple(self.prepared.X[self.drawn[drawn_row]].tolist())
-        place = self.view.basis @ np.array([x, y])
+        place = self.view.lift(np.array([x, y]))
         if not self.is_scaled:  # Round numbers, to work with by hand.
             span = float(np.ptp(self.places, axis=0).max()) or 1.0
             place = place.round(2 - min(int(np.floor(np.log10(span))), 0))
@@ -103,7 +105,7 @@ class PlayerData:
         columns = [
             f.scaled(values) for f, values in zip(encoder.numbers, np.transpose(typed), strict=True)
         ]
-        return tuple(map(tuple, np.transpose(columns).tolist()))
+        return tuple(map(tuple, encoder.mixed(np.transpose(columns)).tolist()))
 
 
 def player_data_of(

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from pages.shared.choosing import k_picker, show_cautions, show_curves, show_verdict
+from pages.explore.parts.suggestions import show_suggestions
+from pages.shared.choosing import k_picker, show_curves, show_verdict
 from pages.shared.state.session import current_workspace
 from pages.shared.widgets import heading, next_page, show_chart, show_notices
 
@@ -11,10 +12,16 @@ heading("Choose k", workspace)
 result = workspace.analysis()
 sweep, exhibits = result.sweep, result.exhibits
 
-show_verdict(sweep)
+evidence = exhibits.gap_or_none()
+said, shown = st.columns([3, 2], gap="large") if evidence else (st.container(), None)
+with said:
+    show_verdict(sweep, exhibits.finer_split())
+if evidence and shown:
+    with shown:
+        show_chart(evidence)
 k_picker(sweep, result.k, lambda k: workspace.change(k=k))
-level = st.container()
 show_curves(exhibits.elbow(), exhibits.silhouette_by_k())
+views = st.container()
 
 st.subheader(f"A closer look at k = {result.k}", anchor=False)
 left, right = st.columns(2, gap="large")
@@ -30,5 +37,5 @@ with (more := st.expander("Other measures", key="other_measures", on_change="rer
         show_curves(exhibits.calinski_harabasz(), exhibits.gap())
         st.dataframe(sweep.scores, placeholder="")
 next_page("explore/clusters", "Clusters")
-with level:
-    show_cautions(workspace, result, only_level=True)
+with views:
+    show_suggestions(workspace)

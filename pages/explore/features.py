@@ -7,6 +7,7 @@ from kmeans_core.features.shares import what_scaling_does
 from kmeans_core.recipe import SCALINGS
 from kmeans_core.shape.usable import waiting_choices
 from pages.explore.parts import column_table, feature_settings, findings, reshaping, row_settings
+from pages.explore.parts.suggestions import show_suggestions
 from pages.shared.state.session import current_workspace
 from pages.shared.text import plain
 from pages.shared.widgets import choice, heading, lead, next_page
@@ -33,7 +34,8 @@ with st.container(horizontal=True, gap="large"):
         lambda scaling: workspace.change(scaling=scaling),
         help="Without scaling, the column with the biggest numbers decides everything. "
         "**Standard** gives each the same spread; **min-max** the same range; **robust** the same "
-        "middle half.",
+        "middle half. **Learned** fits the distance to the clusters' own shape, for groups that "
+        "are stretched or tilted.",
     )
     choice(
         "Compare by",
@@ -44,10 +46,13 @@ with st.container(horizontal=True, gap="large"):
         "for ratings, its total for amounts), and groups rows by what stands out for them.",
     )
 if prepared:
-    st.caption(plain(what_scaling_does(prepared.shares)))
+    learned = prepared.recipe.learned_k if prepared.encoder.mixing else None
+    fixed = f" The scaling was learned for {learned} clusters, and stays so." if learned else ""
+    st.caption(plain(what_scaling_does(prepared.shares) + fixed))
 column_table.show_columns(workspace, prepared)
 if prepared:
     findings.show_findings(workspace, prepared)
+views = st.container()
 
 st.subheader("More settings", anchor=False)
 parts = {
@@ -64,3 +69,6 @@ with st.container(gap="xsmall"):
             if part.open:
                 show(workspace)
 next_page("explore/step_through", "Step through")
+if prepared:
+    with views:
+        show_suggestions(workspace)

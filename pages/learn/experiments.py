@@ -121,12 +121,14 @@ def _shapes() -> str:
     with _controls():
         shape = _choice("Shape", "shape", shapes)
         spread = _slider("Spread", "spread", 7, range(2, 13))
-        polar = (
-            shape == "rings"
-            and _choice("Features", "features", {"xy": "x and y", "polar": "Polar coordinates"})
-            == "polar"
-        )
-    return _side_by_side(lessons.shapes_defeat(shape, spread / 10, polar))
+        remedy = False
+        if shape == "rings":
+            features = {"xy": "x and y", "polar": "Polar coordinates"}
+            remedy = _choice("Features", "features", features) == "polar"
+        elif shape == "stretched":
+            scalings = {"none": "None", "learned": "Learned"}
+            remedy = _choice("Scaling", "scaling", scalings) == "learned"
+    return _side_by_side(lessons.shapes_defeat(shape, spread / 10, remedy))
 
 
 def _noise() -> str:
@@ -175,7 +177,7 @@ LESSONS = (
     Lesson(
         "Shapes that defeat k-means",
         "You can see the groups. Can k-means?",
-        "Try each shape. For the rings, change the features to polar coordinates.",
+        "Try each shape. Give the rings polar coordinates, and stretched groups learned scaling.",
         _shapes,
     ),
     Lesson(

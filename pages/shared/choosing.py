@@ -16,10 +16,10 @@ _ALL_UP_TO = 10
 _TONES = {"groups": st.success, "segments": st.info, "none": st.warning}
 
 
-def show_verdict(sweep: Sweep) -> None:
+def show_verdict(sweep: Sweep, more: str = "") -> None:
     verdict = sweep.verdict
     lead(f"{verdict.suggestion} {verdict.alternative}", "lead_verdict")
-    _TONES[verdict.kind](f"**{verdict.title}.** {verdict.meaning}")
+    _TONES[verdict.kind](f"**{verdict.title}.** {verdict.meaning} {plain(more)}")
 
 
 def k_picker(
@@ -47,7 +47,7 @@ def show_curves(elbow: Chart, silhouette: Chart) -> None:
         show_chart(silhouette)
 
 
-def show_cautions(workspace: Workspace, result: Analysis, *, only_level: bool = False) -> None:
+def show_cautions(workspace: Workspace, result: Analysis) -> None:
     for caution in result.cautions:
         if caution.topic == "level":
             with st.container(border=True, gap="xsmall"):
@@ -55,5 +55,5 @@ def show_cautions(workspace: Workspace, result: Analysis, *, only_level: bool = 
                 st.button(
                     "Compare by pattern", on_click=workspace.change, kwargs={"compare": "pattern"}
                 )
-        elif not only_level:
+        else:
             st.warning(plain(caution.text))

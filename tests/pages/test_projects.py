@@ -2,6 +2,7 @@
 
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from made_up import csv, people
@@ -197,3 +198,21 @@ def test_undo_names_the_file_that_was_dropped(visit):
     model = analyze(people(), Recipe(k=3)).model.to_json().encode()
     visitor = visit().upload(csv(people(seed=3))).upload(model, "old.json")
     assert visitor.steps[-1] == "Undo opening old.json"
+
+
+@pytest.mark.parametrize("page", ["explore/features", "explore/choose_k"])
+def test_one_click_takes_a_view_and_undo_goes_back(visit, page):
+    blur = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 12))).add_prefix("q")
+    visitor = visit().upload(csv(people()[["age", "income"]].join(blur))).go(page)
+    assert visitor.project.recipe.columns is None
+    assert "k = 3 · Separate groups" in visitor.text
+    assert {*visitor.click("Take this view").project.recipe.columns} <= {"age", "income"}
+    assert visitor.click(visitor.steps[0]).project.recipe.columns is None
+
+
+def test_learned_scaling_stays_when_k_changes_and_every_page_shows_it(visit):
+    visitor = visit().upload(csv(people())).change(k=3).change(scaling="learned")
+    mixing = visitor.workspace.prepared().encoder.mixing
+    assert visitor.change(k=5).workspace.analysis().model.encoder.mixing == mixing
+    for page in "features", "step_through", "choose_k", "clusters", "export", "new_rows":
+        assert not visitor.go(f"explore/{page}").errors

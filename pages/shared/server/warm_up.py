@@ -5,9 +5,10 @@ from functools import cache
 
 
 def compile_everything() -> None:
-    from kmeans_core import analyze, sample_table, sweep, trace
+    from kmeans_core import analyze, sample_table, suggest, sweep, trace
 
     analyze(sample_table("Customers"))
+    suggest(sample_table("Customers"))
     line = [[1.0], [2.0], [3.0]]
     trace(line, [[4.0], [0.0], [1.0]])
     trace(line, line[:2], update="row")
