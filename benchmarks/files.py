@@ -13,6 +13,8 @@ import pandas as pd
 from benchmarks.engine import usual_sweep
 from benchmarks.timing import business_table, csv_bytes, heads, line, run, seconds, timed
 from kmeans_core import Recipe, analyze, read_table
+from kmeans_core.features.prepared import prepare
+from kmeans_core.tables.read import as_table
 
 
 def _compare(name: str, ours, theirs) -> None:
@@ -65,6 +67,22 @@ def writing() -> None:
             )
 
 
+def preparing() -> None:
+    from sklearn.preprocessing import StandardScaler
+
+    rng, words = (
+        np.random.default_rng(0),
+        np.array(["Never", "Rarely", "Sometimes", "Often", "Always"]),
+    )
+    frame = pd.DataFrame(words[rng.integers(5, size=(100_000, 100))]).add_prefix("q")
+    heads("Work", "Ours", "get_dummies and StandardScaler", "Ratio")
+    _compare(
+        "100,000 rows of 100 worded answers",
+        lambda: prepare(as_table(frame), Recipe()),
+        lambda: StandardScaler().fit_transform(pd.get_dummies(frame)),
+    )
+
+
 def _usual_script(data: bytes) -> bytes:
     frame = pd.read_csv(io.BytesIO(data))
     X = frame.filter(like="amount").to_numpy()
@@ -112,4 +130,4 @@ def growth() -> None:
 
 
 if __name__ == "__main__":
-    run(reading=reading, writing=writing, whole_path=whole_path, growth=growth)
+    run(reading=reading, writing=writing, preparing=preparing, whole_path=whole_path, growth=growth)

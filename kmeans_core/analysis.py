@@ -188,7 +188,7 @@ class Analysis:
     def named_after(self, model: Model) -> Self:
         """With a saved model's name on each cluster that is mostly that model's cluster."""
         rows, placed = self.prepared.rows, model.assign(self.prepared.rows.source)
-        lines = placed.rows.per_line(placed.assigned, -1)
+        lines = placed.members_by_line
         namings = [naming_of(rows.source, lines == i, name) for i, name in enumerate(model.names)]
         return with_namings(self, namings)
 

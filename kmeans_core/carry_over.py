@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-import numpy as np
-
 from kmeans_core.base.errors import InputError
 from kmeans_core.explain.following import naming_of
 from kmeans_core.project import Fitted, Project
@@ -27,8 +25,7 @@ def carried_over(
     placed = model.assign(table)
     if not placed.placed:
         raise InputError("No row of this table is left to put into the model's clusters.")
-    # A row far from every cluster is one of a new group, which must not inherit a name.
-    lines = placed.rows.per_line(np.where(placed.far, -1, placed.assigned), -1)
+    lines = placed.members_by_line
     namings = tuple(
         naming_of(table, lines == cluster, name, note)
         for cluster, (name, note) in enumerate(texts)

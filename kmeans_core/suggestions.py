@@ -15,7 +15,6 @@ from kmeans_core.base.wording import count, listing, sentence_case
 from kmeans_core.choose.hidden_groups import FEWEST_VALUES, columns_with_groups
 from kmeans_core.choose.replication import agreement
 from kmeans_core.choose.sweep import Study
-from kmeans_core.columns.survey import is_optional
 from kmeans_core.engine.learned_scaling import gain
 from kmeans_core.engine.points import as_points
 from kmeans_core.explain.clusters import study_of
@@ -39,24 +38,24 @@ class Suggestion:
     reason: str
     recipe: Recipe
     changes: Mapping[str, Any] = field(repr=False)  # to the recipe that was given
-    _view: "_View" = field(repr=False)
+    _trial: "_Trial" = field(repr=False)
 
     @property
     def preview(self) -> Analysis:
         """Its clusters, on a sample if the table is large."""
-        return self._view.result
+        return self._trial.result
 
     @property
     def outlook(self) -> str:
         """Its k and its verdict."""
         verdict, rows = self.preview.sweep.verdict, len(self.preview.prepared.clustered)
-        sample = f", judged on {rows:,} rows" if self._view.is_sample else ""
+        sample = f", judged on {rows:,} rows" if self._trial.is_sample else ""
         at = f" at k = {verdict.k}" if verdict.k != self.preview.k else ""
         return f"k = {self.preview.k} · {verdict.title}{at}{sample}"
 
 
 @dataclass(frozen=True, eq=False)
-class _View:
+class _Trial:
     """One recipe, on the sample of rows."""
 
     prepared: Prepared
@@ -71,12 +70,12 @@ class _View:
     def result(self) -> Analysis:
         return fitted(self.prepared, self.study, self.recipe, Describer())
 
-    def changed(self, changes: Mapping[str, Any]) -> "_View":
+    def changed(self, changes: Mapping[str, Any]) -> "_Trial":
         recipe, rows = replace(self.recipe, **changes), self.prepared.rows
         prepared = replace(prepare(rows.source, recipe, rows=rows), labels=self.prepared.labels)
         return replace(self, prepared=prepared, recipe=recipe)
 
-    def agreement(self, other: "_View") -> float:
+    def agreement(self, other: "_Trial") -> float:
         return agreement(
             self.result.assigned[self.prepared.shaping],
             other.result.assigned[self.prepared.shaping],
@@ -110,20 +109,23 @@ def suggestions_for(prepared: Prepared, recipe: Recipe) -> list[Suggestion]:
         passing = np.zeros(len(prepared.table), bool)
         passing[drawn] = True
         prepared = prepared.of_rows(passing)
-    present = _View(prepared, replace(recipe, centroids=None), is_sample)
+    present = _Trial(prepared, replace(recipe, centroids=None), is_sample)
     found: list[Suggestion] = []
     for look in _few_columns, _learned, _every_column, _pattern:
         with suppress(InputError):  # A view that this table cannot give is no suggestion.
-            if len(found) < _MOST and (suggestion := look(present)):
-                found.append(suggestion)
+            new = look(present) if len(found) < _MOST else None
+            if new and all(new._trial.agreement(old._trial) < _SAME for old in found):
+                found.append(new)
     return found
 
 
-def _few_columns(present: _View) -> Suggestion | None:
+def _few_columns(present: _Trial) -> Suggestion | None:
     prepared = present.prepared
+    if prepared.encoder.relative:  # Without the others, a column's pattern is another one.
+        return None
     numbers, features = prepared.encoder.numbers, prepared.encoder.features
     chosen = [numbers[i] for i in columns_with_groups(prepared.standardized, present.recipe.seed)]
-    if not 0 < len(chosen) < len(features) or prepared.encoder.relative:
+    if not 0 < len(chosen) < len(features):
         return None
     changes: dict[str, Any] = {"columns": [feature.column for feature in chosen]}
     if present.recipe.scaling == "learned":
@@ -136,12 +138,12 @@ def _few_columns(present: _View) -> Suggestion | None:
     others = listing(rest) if len(rest) < 3 else f"the other {len(rest):,} features"
     reason = (
         f"{names} alone {'shows' if len(chosen) == 1 else 'show'} {view.study.sweep.best_k} "
-        f"separate groups, which come out differently with {others}."
+        f"separate groups; adding {others} blurs them."
     )
     return view.offer(f"Only {count(len(chosen), 'feature')}", reason, changes)
 
 
-def _learned(present: _View) -> Suggestion | None:
+def _learned(present: _Trial) -> Suggestion | None:
     if present.recipe.scaling == "learned" or len(present.prepared.encoder.numbers) < 2:
         return None
     view = present.changed({"scaling": "learned"})
@@ -152,11 +154,11 @@ def _learned(present: _View) -> Suggestion | None:
         or gain(X, labels) < max(gain(X, usual), 0) + _MORE_GAIN
         or agreement(labels, usual) >= _SAME
         or _follows_a_few_values(X, labels)
-        or view.study.ceiling() != "groups"
+        or view.study.ceiling(k) != "groups"
         or not view.study.sweep.has_clusters
     ):
         return None
-    reason = "A distance that is fitted to the groups’ own stretch and tilt parts them better."
+    reason = "A distance that is fitted to the groups’ own shape parts them better."
     changes = {"scaling": "learned", "learned_k": k}
     return replace(view, recipe=replace(view.recipe, learned_k=k)).offer(
         "Learned scaling", reason, changes
@@ -169,10 +171,10 @@ def _follows_a_few_values(X: Floats, labels: Ints) -> bool:
     return any(agreement(labels, c) > _SAME for c in codes if c.max() < FEWEST_VALUES)
 
 
-def _every_column(present: _View) -> Suggestion | None:
+def _every_column(present: _Trial) -> Suggestion | None:
     prepared, k = present.prepared, present.result.k
     used = prepared.recipe.columns or ()
-    more = [name for name, c in prepared.columns.items() if is_optional(c) and name not in used]
+    more = [name for name, c in prepared.columns.items() if c.is_optional and name not in used]
     if not more:
         return None
     changes = {"columns": [*used, *more]}
@@ -190,15 +192,14 @@ def _every_column(present: _View) -> Suggestion | None:
         return None
     names = listing([*map(prepared.label, more)], 3)
     reason = f"Adding {names} brings structure that the present features lack."
-    return view.offer("With the categories", reason, changes)
+    return view.offer("With more columns", reason, changes)
 
 
-def _pattern(present: _View) -> Suggestion | None:
+def _pattern(present: _Trial) -> Suggestion | None:
     if not differ_only_in_level(present.result):
         return None
-    reason = (
-        "The clusters differ only in level; by pattern, rows group by what stands out for them."
-    )
-    return present.changed({"compare": "pattern"}).offer(
-        "By pattern", reason, {"compare": "pattern"}
-    )
+    view = present.changed(changes := {"compare": "pattern"})
+    reason = "The clusters differ only in level. By pattern, rows group by what stands out."
+    if view.agreement(present) >= _SAME or view.study.sweep.verdict.kind == "none":
+        return None
+    return view.offer("By pattern", reason, changes)

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pyreadstat
 import pytest
-from made_up import csv, people
+from made_up import csv, every_kind, people
 from PIL import Image
 
 from kmeans_core import InputError, Model, Recipe, analyze, read_table, restore, segment_image
@@ -59,11 +60,19 @@ def counted(outcomes):
         outcomes.append(str(error))
 
 
-def saved_as(kind):
+def saved_as(kind, folder):
     frame, out = people(sizes=(6, 5, 4)).assign(day="25/03/2026"), io.BytesIO()
     if kind in ("xlsx", "parquet"):
         (frame.to_excel if kind == "xlsx" else frame.to_parquet)(out)
         return out.getvalue()
+    if kind in ("sav", "dta"):
+        getattr(pyreadstat, f"write_{kind}")(frame, path := folder / f"table.{kind}")
+        return path.read_bytes()
+    if kind == "zip":
+        frame.to_csv(out, compression={"method": "zip", "archive_name": "table.csv"})
+        return out.getvalue()
+    if kind in ("json", "html"):
+        return (frame.to_json(orient="records") if kind == "json" else frame.to_html()).encode()
     text = (
         frame.to_string().encode()
         if kind == "aligned"
@@ -72,9 +81,11 @@ def saved_as(kind):
     return gzip.compress(text) if kind == "gzip" else text
 
 
-@pytest.mark.parametrize("kind", ["csv", "aligned", "gzip", "xlsx", "parquet"])
-def test_mutated_tables(kind):
-    rng, data, outcomes = np.random.default_rng(0), saved_as(kind), []
+@pytest.mark.parametrize(
+    "kind", ["csv", "aligned", "gzip", "xlsx", "parquet", "zip", "json", "html", "sav", "dta"]
+)
+def test_mutated_tables(kind, tmp_path):
+    rng, data, outcomes = np.random.default_rng(0), saved_as(kind, tmp_path), []
     for variant in variants(data, rng):
         with counted(outcomes):
             result = analyze(read_table(variant), Recipe(k=2))
@@ -82,12 +93,19 @@ def test_mutated_tables(kind):
     assert outcomes[0] == "result"
 
 
-def test_mutated_models():
+@pytest.mark.parametrize("version", [1, 2])
+def test_mutated_models(version):
     rng, outcomes = np.random.default_rng(0), []
-    table = read_table(FIXTURES / "model_v1_table.csv")
+    table, text = (
+        read_table(FIXTURES / "model_v1_table.csv"),
+        (FIXTURES / "model_v1.json").read_text(),
+    )
+    if version == 2:
+        table = read_table(csv(every_kind()))
+        text = analyze(table, Recipe([*table.kinds], "learned", 3)).model.to_json()
     odd = [None, 0, -1, 1e308, 1e-320, "", "age", [], [0], [[]], {}, True, 2**70]
-    for _ in range(3 * ROUNDS):
-        node = saved = json.loads((FIXTURES / "model_v1.json").read_bytes())
+    for _ in range(3 * ROUNDS // version**2):
+        node = saved = json.loads(text)
         while True:
             key = rng.choice([*node]) if isinstance(node, dict) else rng.integers(len(node))
             if not (isinstance(node[key], dict | list) and node[key] and rng.random() < 0.85):

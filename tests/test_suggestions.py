@@ -15,6 +15,7 @@ from sklearn.mixture import GaussianMixture
 from kmeans_core import InputError, Model, Recipe, analyze, restore, suggest
 from kmeans_core.engine.learned_scaling import gain
 from kmeans_core.engine.quick_fits import quick_gains
+from kmeans_core.explain.rows import why
 from kmeans_core.explain.view import make_view
 from kmeans_core.teach import lessons
 from kmeans_core.teach.player_data import player_data_of
@@ -77,7 +78,9 @@ def test_categories_are_offered_only_if_they_go_together():
 def test_pattern_is_offered_where_clusters_differ_only_in_level():
     rng = np.random.default_rng(0)
     frame = frame_of(100 + 20 * rng.normal(size=(300, 1)) + rng.normal(0, 4, (300, 8)))
-    assert [each.recipe.compare for each in suggest(frame)] == ["pattern"]
+    assert suggest(frame) == []
+    frame += 9 * np.eye(8)[TRUTH * 2] + 9 * np.eye(8)[TRUTH * 2 + 1]
+    assert "pattern" in [each.recipe.compare for each in suggest(frame.round(-1))]
 
 
 def test_learned_scaling_parts_stretched_groups_and_is_suggested():
@@ -151,3 +154,36 @@ def test_the_quick_gain_is_that_of_the_true_groups():
     assert quick_gains(X, np.array([[0, 1]] * 3), np.array([3])).max() == pytest.approx(
         gain(X, TRUTH)
     )
+
+
+def test_a_scaling_learned_at_another_k_or_beside_a_category_keeps_real_groups():
+    assert analyze(frame_of(groups(4)[0]), replace(LEARNED, k=2)).sweep.has_clusters
+    frame = frame_of(np.random.default_rng(0).normal(size=(300, 2))).assign(u=[*"xyz"] * 100)
+    result = analyze(frame, replace(LEARNED, columns=[*frame], weights={"u": 30}))
+    assert not result.sweep.verdict.is_made_up
+
+
+def test_under_learned_scaling_only_real_features_describe_and_decide():
+    frame = stretched().assign(same=4.2)
+    result = analyze(frame, replace(LEARNED, columns=[*frame]))
+    assert result.profile.separation["same"] == 0
+    found = why(result, 0)
+    assert sum(found.pulls.values()) == pytest.approx(found.next_distance**2 - found.distance**2)
+    assert found.pulls["same"] == pytest.approx(0, abs=1e-9)
+
+
+def test_columns_that_repeat_each_other_have_no_pattern_to_suggest():
+    same = np.random.default_rng(0).integers(1, 6, (200, 1)).repeat(5, axis=1)
+    assert suggest(frame_of(same), Recipe(k=3)) == []
+
+
+def test_a_dozen_groups_in_one_column_are_found():
+    X = np.random.default_rng(0).normal(size=(600, 3))
+    X[:, 1] += 10 * (np.arange(600) % 12)
+    first = suggest(frame_of(X))[0]
+    assert (first.recipe.columns, first.preview.k) == (("c1",), 12)
+
+
+def test_the_k_that_the_search_found_gives_the_same_scaling_again():
+    result = analyze(frame_of(groups(5)[0]), Recipe(scaling="learned"))
+    assert analyze(result.prepared.table, result.recipe).model.encoder == result.model.encoder

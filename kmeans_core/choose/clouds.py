@@ -93,11 +93,11 @@ class Clouds:
         return self._rows
 
     def _normal(self, rng: Generator) -> Floats:
-        shape = len(self._rows), len(self._mixing)
-        return np.asarray(self._rows.mean(axis=0) + rng.normal(size=shape) @ self._mixing)
+        shape = len(self._rows), len(self._covariance_root)
+        return np.asarray(self._rows.mean(axis=0) + rng.normal(size=shape) @ self._covariance_root)
 
     @cached_property
-    def _mixing(self) -> Floats:
+    def _covariance_root(self) -> Floats:
         centered = self._rows - self._rows.mean(axis=0)
         return np.asarray(np.linalg.qr(centered, mode="r") / np.sqrt(len(centered)))
 

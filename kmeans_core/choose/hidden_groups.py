@@ -15,7 +15,7 @@ _SHORTLIST = 24
 _MOST_COLUMNS = 5
 _PAIRS_GROWN = 3
 _PAIR_KS = np.array([2, 3, 5])
-_KS = np.arange(2, 9)
+_KS = np.array([*range(2, 9), 12, 16])
 _WORTH_A_COLUMN, _WORTH_A_CLUSTER = 0.12, 0.03  # of gain
 _LEAST_GAIN = 0.1
 
@@ -69,7 +69,10 @@ def _search(X: Floats) -> tuple[list[int], float]:
         listed = np.argsort(-quick_gains(X, listed[:, None], _PAIR_KS[:2]).max(axis=1))[:_SHORTLIST]
     pairs = np.array([*combinations(listed, min(2, len(listed)))])
     gains = quick_gains(X, pairs, _PAIR_KS).max(axis=1)
-    grown = (_grown(X, pairs[i].tolist(), listed) for i in np.argsort(-gains)[:_PAIRS_GROWN])
+    starts = pairs[np.argsort(-gains)[:_PAIRS_GROWN]].tolist()
+    # Many groups in one column look uniform at a small k.
+    starts.append([int(listed[quick_gains(X, listed[:, None], _KS[-2:]).max(axis=1).argmax()])])
+    grown = (_grown(X, start, listed) for start in starts)
     return max(grown, key=lambda found: found[1] - _WORTH_A_COLUMN * len(found[0]))
 
 
@@ -91,5 +94,6 @@ def _grown(X: Floats, chosen: list[int], listed: Ints) -> tuple[list[int], float
 
 def _best_gain(X: Floats, columns: list[int]) -> tuple[float, int]:
     gains = quick_gains(X, np.array([columns] * 3), _KS).max(axis=0)  # three starts
+    gains -= 3 * np.maximum(_KS - 8, 0) / len(X)  # Many clusters of few rows gain by chance.
     best = int((gains - _WORTH_A_CLUSTER * _KS).argmax())
     return float(gains[best]), int(_KS[best])

@@ -59,11 +59,11 @@ class Study:
     """Everything measured on one set of points, each thing once and only when asked for.
 
     If the points were scaled to suit these very rows, `ceiling` gives the best verdict that
-    other rows bear out.
+    other rows bear out at a k.
     """
 
     def __init__(
-        self, points: Points, seed: int, ceiling: Callable[[], Kind] = lambda: "groups"
+        self, points: Points, seed: int, ceiling: Callable[[int], Kind] = lambda _: "groups"
     ) -> None:
         self.points, self.seed, self.ceiling = points, seed, cache(ceiling)
         self.ladder = Ladder(points, seed)

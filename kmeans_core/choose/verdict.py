@@ -22,7 +22,9 @@ TITLES: dict[Kind, str] = {
 _SHARP_BEND = 1.9
 _STRONG_SILHOUETTE = 0.75
 _CANDIDATES = 3
+_NEARLY_EMPTY = 0.7
 _FEW = 5
+_NEARLY_ALL = 0.95
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,9 @@ class Verdict:
             return f"There are more groups than the {self.k} that the search tries."
         if self.kind == "none":
             how = "a usable one" if min(self.stability) >= UNSTABLE else "as good as any"
-            return f"If you need a split anyway, {self.k} clusters is {how}."
+            return (
+                f"No k stands out as right. If you need a split anyway, {self.k} clusters is {how}."
+            )
         return f"We suggest {self.k} clusters: {listing(self.reasons)}."
 
     @property
@@ -111,7 +115,7 @@ class Findings:
     stability: Callable[[int], Floats]
     is_one_cloud: Callable[[], bool]
     has_more: bool
-    ceiling: Callable[[], Kind]
+    ceiling: Callable[[int], Kind]
 
 
 def _repeats(overlaps: Floats | tuple[float, ...]) -> bool:
@@ -119,17 +123,19 @@ def _repeats(overlaps: Floats | tuple[float, ...]) -> bool:
 
 
 def _has_groups(found: Findings, k: int) -> bool:
-    split, levels = found.splits[k], [each for each in found.splits.values() if each.deep]
-    if any(level.certain for level in levels):
-        return True
+    split, levels = found.splits[k], {n: each for n, each in found.splits.items() if each.deep}
+    for n, level in levels.items():
+        # Arcs of a ring have dips between them too, but neither empty ones nor an elbow.
+        bend = max(found.bends.get(n, 0), found.bends.get(k, 0))
+        if level.certain and (level.depth >= _NEARLY_EMPTY or bend >= CLEAR_BEND):
+            return True
     # A handful of rows cannot make a dip certain, but a wide gap among them still counts.
     wide_gap = found.silhouette[k] >= _STRONG_SILHOUETTE and split.z > 1 and split.groups == k
     return (bool(levels) or wide_gap) and found.bends.get(k, 0) >= _SHARP_BEND
 
 
 def judge(found: Findings) -> Verdict:
-    if found.has_more and found.ceiling() == "groups":
-        k = max(found.support)
+    if found.has_more and found.ceiling(k := max(found.support)) != "none":
         overlaps = tuple(map(float, found.stability(k)))
         return Verdict("groups", k, None, None, "a close call", (), overlaps, False, has_more=True)
     ranked = sorted(found.support, key=lambda k: (-found.support[k], k))
@@ -166,7 +172,7 @@ def judge(found: Findings) -> Verdict:
         tuple(map(float, found.stability(k))),
         found.splits[k].clear or found.silhouette[k] >= _STRONG_SILHOUETTE,
         _finest_stable(found) if (kind, k) == ("segments", 2) else None,
-        is_made_up=found.ceiling() == "none",
+        is_made_up=found.ceiling(k) == "none",
     )
 
 
@@ -176,10 +182,12 @@ def _finest_stable(found: Findings) -> int | None:
 
 
 def _kind(found: Findings, k: int) -> Kind:
-    if found.ceiling() == "none":
+    if (ceiling := found.ceiling(k)) == "none":
         return "none"
-    if _has_groups(found, k) and found.stability(k).mean() >= STABLE:
-        return found.ceiling()
+    if ceiling == "groups" and _has_groups(found, k) and found.stability(k).mean() >= STABLE:
+        return "groups"
+    if found.splits[k].largest_share > _NEARLY_ALL:  # Far rows come back, but make no segments.
+        return "none"
     return "none" if found.is_one_cloud() or not _repeats(found.stability(k)) else "segments"
 
 

@@ -14,7 +14,7 @@ from kmeans_core.base.notices import Notice
 from kmeans_core.base.wording import count, quoted
 from kmeans_core.columns.answer_words import NO, YES
 from kmeans_core.columns.feature import Feature, Field, all_blank, stretch
-from kmeans_core.columns.sample import MOST_CATEGORIES, Column, Sample
+from kmeans_core.columns.sample import A_CODE, MOST_CATEGORIES, OPTIONAL, Column, Sample
 from kmeans_core.columns.trait import FEW_ROWS, Groups, Trait
 from kmeans_core.columns.values import keys_of, levels, spellings_by_level
 from kmeans_core.recipe import Recipe
@@ -23,7 +23,6 @@ from kmeans_core.tables.table import Table
 if TYPE_CHECKING:
     from kmeans_core.export.sql_writer import Sql, SqlWriter
 
-A_CODE = "looks like a code, not an amount"
 
 _BLANK, _UNSEEN = -1, -2
 _BATTERY = 3
@@ -110,7 +109,7 @@ class Category(Listed, frozen=True, kw_only=True, tag="category"):
             # Yes, No and "No internet service" are facts of a contract, not answers on a scale.
             asked = int(len(names) >= _BATTERY and not (values & YES and values & NO))
             for name in names:
-                reason = "a category; it can be chosen"
+                reason = f"a category{OPTIONAL}"
                 yield Column(name, cls.name(), reason, battery=battery, answers=asked)
         for sample in samples:
             if sample.is_whole and _is_a_code(sample, texts, samples):

@@ -11,7 +11,7 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.wording import percent
 from kmeans_core.columns.answer_words import is_agreement, means_dont_know, rank_answers, scale_of
 from kmeans_core.columns.feature import all_blank
-from kmeans_core.columns.sample import Column, Sample
+from kmeans_core.columns.sample import OPTIONAL, Column, Sample
 from kmeans_core.columns.scalar import Relative
 from kmeans_core.columns.trait import Groups, Trait
 from kmeans_core.columns.values import key_of, levels
@@ -44,7 +44,7 @@ class Ordered(Worded, frozen=True, kw_only=True, tag="ordered"):
         for scale, shared, names in batteries:
             ranks = rank_answers(shared, scale) if isinstance(scale, str) else _in_order(scale)
             for name in names if len({*ranks.values()}) > 2 else ():
-                reason = "ordered answers; they can be chosen"
+                reason = f"ordered answers{OPTIONAL}"
                 yield Column(name, cls.name(), reason, battery=(*names,), ranks=ranks, answers=1)
 
     @classmethod

@@ -9,7 +9,7 @@ import numpy as np
 from kmeans_core.base.arrays import Floats, Mask
 from kmeans_core.columns.category import Listed
 from kmeans_core.columns.feature import Field, all_blank
-from kmeans_core.columns.sample import MOST_CATEGORIES, Column, Sample
+from kmeans_core.columns.sample import MOST_CATEGORIES, OPTIONAL, Column, Sample
 from kmeans_core.columns.trait import Groups, Trait
 from kmeans_core.columns.values import key_of, levels
 from kmeans_core.recipe import Recipe
@@ -47,7 +47,7 @@ class PickAll(Listed, frozen=True, kw_only=True, tag="pick_all"):
             common = sum(n for _, n in options.most_common(MOST_CATEGORIES)) > 0.9 * options.total()
             worded = sum(any(map(str.isalpha, option)) for option in options) > len(options) / 2
             if len(several) > len(cells) / 4 and mixes and common and worded:
-                reason = "several picks in a cell; it can be chosen"
+                reason = f"several picks in a cell{OPTIONAL}"
                 yield Column(sample.name, cls.name(), reason, answers=len(options))
 
     @classmethod

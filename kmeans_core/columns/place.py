@@ -9,7 +9,7 @@ from kmeans_core.base import vocabulary
 from kmeans_core.base.arrays import Floats, Mask
 from kmeans_core.base.errors import InputError
 from kmeans_core.columns.round import Round
-from kmeans_core.columns.sample import Column, Sample
+from kmeans_core.columns.sample import OPTIONAL, Column, Sample
 from kmeans_core.columns.trait import Groups, Trait
 from kmeans_core.columns.values import amounts
 from kmeans_core.recipe import Recipe
@@ -42,7 +42,7 @@ class Place(Round, frozen=True, kw_only=True, tag="place"):
 
         east = within(vocabulary.LONGITUDE, 360)
         others = sum(sample.type == "number" and not sample.is_whole for sample in samples) - 2
-        reason = "a place; it can be chosen" if others > _MOST_OTHER_AMOUNTS else ""
+        reason = f"a place{OPTIONAL}" if others > _MOST_OTHER_AMOUNTS else ""
         for north in within(vocabulary.LATITUDE, 90):
             if partner := next(
                 (s for s in east if rest(s) == rest(north) and s is not north), None

@@ -14,6 +14,8 @@ from kmeans_core.tables.table import Table
 
 MOST_CATEGORIES = 60
 FEW = 10  # different values
+OPTIONAL = "; it can be chosen"
+A_CODE = "looks like a code, not an amount"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ class Column:
     stand_ins: tuple[float, ...] = ()  # numbers that other columns show to mean "blank"
     scale: tuple[int, int] | None = None  # of a rating: its lowest and highest answer
     answers: int = 0  # how many questions of a survey it stands for
+
+    @property
+    def is_optional(self) -> bool:
+        """Whether only its kind keeps it from being a feature by default."""
+        return self.reason.endswith(OPTIONAL) or self.reason == A_CODE
 
 
 @dataclass(frozen=True, eq=False)

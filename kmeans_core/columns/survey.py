@@ -9,12 +9,12 @@ from kmeans_core.base import vocabulary
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.wording import listing, percent
 from kmeans_core.columns.amount import PANEL_YEAR, Amount
-from kmeans_core.columns.category import A_CODE, Category
+from kmeans_core.columns.category import Category
 from kmeans_core.columns.feature import Feature
 from kmeans_core.columns.identifiers import Role, given_role, role_of
 from kmeans_core.columns.kinds import KINDS, OTHER_KINDS, SURE_KINDS
 from kmeans_core.columns.ordered import Ordered
-from kmeans_core.columns.sample import Column, Sample
+from kmeans_core.columns.sample import A_CODE, Column, Sample
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
 
@@ -108,11 +108,6 @@ def default_columns(columns: Columns) -> tuple[str, ...]:
         if chosen := tuple(name for name, column in columns.items() if suits(column)):
             return chosen
     return ()
-
-
-def is_optional(column: Column) -> bool:
-    """Whether only its kind keeps it from being a feature by default."""
-    return column.reason.endswith("can be chosen") or column.reason == A_CODE
 
 
 def is_panel_year(column: Column) -> bool:

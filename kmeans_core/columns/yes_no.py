@@ -11,7 +11,7 @@ from kmeans_core.base.arrays import Floats, Mask
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.wording import percent
 from kmeans_core.columns.answer_words import NO, YES, means_dont_know
-from kmeans_core.columns.sample import Column, Sample
+from kmeans_core.columns.sample import OPTIONAL, Column, Sample
 from kmeans_core.columns.trait import Groups, Trait
 from kmeans_core.columns.values import key_of, levels
 from kmeans_core.columns.worded import Worded
@@ -34,7 +34,7 @@ class YesNo(Worded, frozen=True, kw_only=True, tag="yes_no"):
                 if is_short and sample.mentions(vocabulary.OUTCOME):
                     yield Column(sample.name, cls.name(), "probably an outcome, not a cause")
                 else:
-                    yield Column(sample.name, cls.name(), "yes/no; it can be chosen", answers=1)
+                    yield Column(sample.name, cls.name(), f"yes/no{OPTIONAL}", answers=1)
 
     @classmethod
     def inspect(cls, table: Table, about: Column, rows: Mask, recipe: Recipe) -> Self:

@@ -3,7 +3,7 @@
 It alternates k-means with whitening by the clusters' pooled covariance. docs/method.md has more.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -20,22 +20,15 @@ _ROUNDS = 6
 _KS = range(2, 7)
 _SHRINK = 0.005  # toward the diagonal, beside twice columns / rows
 _STRESS = 1.5
-_FLOOR = 0.005
+_FLOOR = 0.0005
 _WORTH_A_CLUSTER = 0.03  # of gain
 
 
 @dataclass(frozen=True, eq=False)
 class Learned:
     mixing: Floats  # symmetric, so each column stays as like itself as it can
-    centroids: Floats  # mixed
+    k: int
     gain: float
-
-    @property
-    def k(self) -> int:
-        return len(self.centroids)
-
-    def labels(self, X: Floats) -> Ints:
-        return as_points(X @ self.mixing).nearest(self.centroids).labels
 
 
 def learn_scaling(X: Floats, k: int | None, seed: int) -> Learned:
@@ -48,12 +41,13 @@ def learn_scaling(X: Floats, k: int | None, seed: int) -> Learned:
     starts = np.eye(X.shape[1]), _whitening(gaps), _flattest_first(gaps)
     tries: list[Learned] = []
     for each in [k] if k else _KS:
+        rng = np.random.default_rng([seed, 3, each])  # so that naming the k found gives the same
         tries += [_alternate(X, start, min(each, most), rng) for start in starts]
         best = max(tries, key=lambda found: found.gain - cost * found.k)
         if each >= best.k + 2:
             break
     size = np.sqrt(X.var(axis=0).sum() / ((X @ best.mixing).var(axis=0).sum() or 1)) or 1
-    return Learned(best.mixing * size, best.centroids * size, best.gain)
+    return replace(best, mixing=best.mixing * size)
 
 
 def gain(X: Floats, labels: Ints) -> float:
@@ -73,7 +67,7 @@ def gain_from(total: Floats, within: Floats, shares: Floats) -> Floats:
 
 
 def _flattest_first(gaps: Floats) -> Floats:
-    """A whitening that stresses the direction of least kurtosis, as across long, parallel groups."""
+    """A whitening that stresses the direction of least kurtosis: across long, parallel groups."""
     values, axes = np.linalg.eigh(gaps.T @ gaps / len(gaps) + _FLOOR * np.eye(gaps.shape[1]))
     rows = gaps @ (white := axes / np.sqrt(values))
     flattest = np.linalg.eigh(rows.T * (rows * rows).sum(axis=1) @ rows)[1][:, :1]
@@ -89,7 +83,7 @@ def _alternate(X: Floats, mixing: Floats, k: int, rng: Generator) -> Learned:
         fit = settle(as_points(X @ mixing), means @ mixing, ROUGH).result()[0]
         if np.mean(fit.labels != before) < 0.002:
             break
-    return Learned(mixing, fit.centroids, gain(X, fit.labels))
+    return Learned(mixing, k, gain(X, fit.labels))
 
 
 def _means(X: Floats, labels: Ints) -> Floats:

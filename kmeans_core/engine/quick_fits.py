@@ -7,7 +7,7 @@ from kmeans_core.engine.learned_scaling import gain_from
 from kmeans_core.engine.running import kernel
 
 _STEPS = 8
-_LEAST_SHARE = 0.02  # Fewer rows are outliers, not a group.
+_LEAST_SHARE = 0.06  # of an even share. Fewer rows are outliers, not a group.
 
 
 def quick_gains(X: Floats, subsets: Ints, ks: Ints) -> Floats:
@@ -23,7 +23,7 @@ def quick_gains(X: Floats, subsets: Ints, ks: Ints) -> Floats:
         shares = sizes / len(X)
         between = (means * shares[..., None]).transpose(0, 2, 1) @ means
         found = gain_from(total, total - between, shares)
-        gains[:, i] = np.where(shares.min(axis=1) < _LEAST_SHARE, -1, found)
+        gains[:, i] = np.where(k * shares.min(axis=1) < _LEAST_SHARE, -1, found)
     return gains
 
 

@@ -28,9 +28,13 @@ def per_row(values: NDArray[Any], where: Mask, missing: float) -> NDArray[Any]:
 def study_of(prepared: Prepared) -> Study:
     recipe = prepared.recipe
     points = as_points(prepared.X, recipe.metric)
-    if not (prepared.encoder.mixing and (k := recipe.learned_k)):
+    if not prepared.encoder.mixing:
         return Study(points, recipe.seed)
-    return Study(points, recipe.seed, lambda: borne_out(prepared.standardized, k, recipe.seed))
+    return Study(
+        points,
+        recipe.seed,
+        lambda k: borne_out(prepared.unmixed, prepared.stretches, k, recipe.seed),
+    )
 
 
 def all_points(prepared: Prepared, study: Study) -> Points:

@@ -68,10 +68,15 @@ class Why:
 
 def why(result: "Analysis", row: int) -> Why:
     points, cluster = result.study.points, int(result.assigned[row])
-    terms = points.terms(_scaled_row(result, row)[0], result.centroids)
+    values, encoder = _scaled_row(result, row)[0], result.prepared.encoder
+    terms = points.terms(values, result.centroids)
     costs = terms.sum(axis=1)
     runner_up = int(np.argmin(np.where(np.arange(result.k) == cluster, np.inf, costs)))
     lead = terms[runner_up] - terms[cluster]
+    if encoder.mixing:  # Each column's lead goes back to the features that it is a mix of.
+        gaps = values - result.centroids[[cluster, runner_up]].mean(axis=0)
+        slopes = np.divide(lead, gaps, out=0 * lead, where=gaps != 0)
+        lead = encoder.unmixed(gaps) * encoder.mixed(slopes, transposed=True)
     pulls = {
         result.prepared.title(f): float(lead[block].sum())
         for f, block in result.prepared.encoder.blocks()

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kmeans_core.base.wording import count, listing, percent, sentence_case
+from kmeans_core.choose.evidence import PRESENTABLE
 from kmeans_core.choose.stability import UNSTABLE, in_words
 from kmeans_core.columns.trait import Groups, Trait
 from kmeans_core.explain.columns import share_of_total, total_column
@@ -97,7 +98,7 @@ def finer_split(result: "Analysis") -> str:
     gains = {column: fine[column] - coarse[column] for column in fine}
     best = sorted(gains, key=gains.__getitem__, reverse=True)[:2]
     names = [prepared.label(column) for column in best if gains[column] > max(gains.values()) / 2]
-    text = f"Up to k = 6, the finest split that is still stable has {verdict.finer} clusters."
+    text = f"Up to k = {PRESENTABLE}, the finest stable split has {verdict.finer} clusters."
     return f"{text} It adds most on {listing(names)}." if names else text
 
 

@@ -33,7 +33,7 @@ class View:
     def project(self, X: Floats) -> Floats:
         return np.asarray((X - self.origin) @ self.basis)
 
-    def lift(self, places: Floats) -> Floats:
+    def unproject(self, places: Floats) -> Floats:
         """The way back, which is exact if the view shows everything."""
         return np.asarray(places @ np.linalg.pinv(self.basis))
 

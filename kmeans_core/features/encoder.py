@@ -42,23 +42,25 @@ class Encoder:
     most_blanks: int  # a row with more blank features is left out
     mixing: tuple[tuple[float, ...], ...] | None = None  # learned scaling: of the scaled numbers
 
-    def mixed(self, X: Floats) -> Floats:
+    def mixed(self, X: Floats, *, transposed: bool = False) -> Floats:
         """Rows in which each column is one scaled feature, as k-means sees them."""
-        return X if self.mixing is None else X @ self._map
+        return _times(X, self._map.T if transposed else self._map) if self.mixing else X
 
     def unmixed(self, X: Floats) -> Floats:
-        """The way back, for rows or centroids."""
-        return X if self.mixing is None else X @ np.linalg.inv(self._map)
+        """The way back, for centroids or a few rows."""
+        return _times(X, self._inverse) if self.mixing else X
 
     @cached_property
     def _map(self) -> Floats:
-        whole, size = np.eye(self.width), len(self.numbers)
-        whole[:size, :size] = self.mixing
-        return whole
+        return np.array(self.mixing)
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        return np.asarray(np.linalg.inv(self._map), np.float64)
 
     @property
     def is_sound(self) -> bool:
-        if self.mixing is not None:
+        if self.mixing:
             if {len(self.mixing), *map(len, self.mixing)} != {len(self.numbers)}:
                 return False
             if not (np.abs(self._map).max() < 1e9 and np.linalg.cond(self._map) < 1e14):
@@ -118,6 +120,13 @@ class Encoder:
 
         parallel_map(fill, [*self.blocks()], len(table))
         return Encoded(self.mixed(X), included, flagged)
+
+
+def _times(X: Floats, square: Floats) -> Floats:
+    """X with its first columns multiplied by a matrix."""
+    out = X.astype(np.float64)
+    out[..., : len(square)] = X[..., : len(square)] @ square
+    return out
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from kmeans_core.base.wording import count, listing, percent, shortened
 from kmeans_core.columns.kinds import KINDS
 from kmeans_core.columns.labels import short_labels
 from kmeans_core.columns.ordered import MOST_ANSWERS, Ordered
+from kmeans_core.columns.sample import OPTIONAL
 from kmeans_core.columns.survey import Columns, as_chosen, kind_of, survey
 from kmeans_core.columns.values import amounts, as_date, key_of, levels
 from kmeans_core.features.prepared import Prepared
@@ -106,11 +107,7 @@ def columns_table(
         if isinstance(feature, Ordered):
             bars, values = _answers_in_order(table, feature)
         why = values if feature else column.reason or "your choice"
-        why = (
-            "this kind waits for your tick"
-            if why.endswith("can be chosen") and not feature
-            else why
-        )
+        why = "this kind waits for your tick" if why.endswith(OPTIONAL) and not feature else why
         kind = type(feature) if feature else kind_of(column)
         return {
             "Use": feature is not None,

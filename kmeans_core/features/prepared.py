@@ -11,7 +11,7 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import MOST_LEARNED
 from kmeans_core.base.notices import Notice
-from kmeans_core.base.progress import report
+from kmeans_core.base.progress import report, reserve
 from kmeans_core.base.wording import listing
 from kmeans_core.columns.feature import Feature, stretch
 from kmeans_core.columns.labels import short_labels
@@ -81,7 +81,11 @@ class Prepared:
     @cached_property
     def unmixed(self) -> Floats:
         """`X` before any learned scaling, so that each column is one feature's."""
-        return self.encoder.unmixed(self.X)
+        if not self.encoder.mixing:
+            return self.X
+        # Made afresh, since after undoing the mixing, equal values would differ in a last digit.
+        plain = replace(self.encoder, mixing=None).encode(self.table, self.rows.passing)
+        return plain.X[self.unflagged]
 
     @property
     def stretches(self) -> Floats:
@@ -178,6 +182,7 @@ def _with_mixing(prepared: Prepared) -> Prepared:
             f"answers, and there are {len(weights):,}. Choose other features, or another scaling."
         )
     report(0, "Learning the scaling")
+    reserve(4 * prepared.encoded.X.nbytes)  # The unmixed matrix stays, for describing clusters.
     found = learn_scaling(prepared.standardized, recipe.learned_k or recipe.k, recipe.seed)
     mixing = found.mixing * weights / weights[:, None]  # Whitening must not undo the weights.
     encoder = replace(prepared.encoder, mixing=tuple(map(tuple, mixing.tolist())))

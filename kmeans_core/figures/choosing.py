@@ -216,5 +216,6 @@ def gap_or_none(found: Crossing) -> Chart:
             bargap=0.05,
             margin=dict.fromkeys("lrtb", 0),
         ),
-        "Separate groups have a deep valley. Each row is placed on a line that other rows gave.",
+        "The rows along the line from one to the other. A real gap would be a deep valley halfway, at "
+        "the gray bar.",
     )

@@ -126,7 +126,9 @@ class Exhibits:
         """None for too few rows, or where a learned scaling made the gap."""
         result, study = self.result, self.result.study
         found = crossing(study.points, result.members.labels, result.centroids, study.seed)
-        return choosing.gap_or_none(found) if found and study.ceiling() != "none" else None
+        return (
+            choosing.gap_or_none(found) if found and not result.sweep.verdict.is_made_up else None
+        )
 
     @_once
     def finer_split(self) -> str:

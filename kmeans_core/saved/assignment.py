@@ -40,6 +40,11 @@ class Assignment:
         return labels_series(self.rows, self.assigned)
 
     @property
+    def members_by_line(self) -> Ints:
+        """For passing names on. A far row is one of a new group, so it is in none: -1."""
+        return np.asarray(self.rows.per_line(np.where(self.far, -1, self.assigned), -1))
+
+    @property
     def placed(self) -> int:
         return int((self.assigned >= 0).sum())
 

@@ -37,7 +37,7 @@ def why_none_pass(table: Table, filters: Sequence[Filter]) -> str:
     """A sentence to append, if one filter alone lets nothing through, as last year's does."""
     for rule in filters:
         if not passing_rows(table, [rule]).any():
-            one = rule.low if rule.low == rule.high else None
-            kept = f"only {one:.10g}" if isinstance(one, int | float) else "none of these values"
-            return f" The filter on “{rule.column}” keeps {kept}. It is set under Features."
+            if rule.low is not None and rule.low == rule.high:
+                return f" The filter on “{rule.column}” keeps only {rule.low:.10g}; see Features."
+            return f" None passes the filter on “{rule.column}”; see Features."
     return ""

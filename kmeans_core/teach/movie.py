@@ -134,7 +134,7 @@ class _Regions:
         self.box: Box = x - wide, x + wide, y - high, y + high
         cells = (np.arange(_GRID) + 0.5) / _GRID * 2 - 1
         grid = np.stack(np.meshgrid(x + wide * cells, y - high * cells), axis=-1).reshape(-1, 2)
-        X = player_data.points.placed(np.ascontiguousarray(player_data.view.lift(grid)))
+        X = player_data.points.placed(np.ascontiguousarray(player_data.view.unproject(grid)))
         self._points = Points(X, np.ones(len(X)), player_data.points.metric)
 
     def of(self, centroids: Floats) -> str:

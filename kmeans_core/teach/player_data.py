@@ -82,7 +82,7 @@ class PlayerData:
         """The centroid that a click means. In a projection, only a row has all the features."""
         if drawn_row is not None:
             return tuple(self.prepared.X[self.drawn[drawn_row]].tolist())
-        place = self.view.lift(np.array([x, y]))
+        place = self.view.unproject(np.array([x, y]))
         if not self.is_scaled:  # Round numbers, to work with by hand.
             span = float(np.ptp(self.places, axis=0).max()) or 1.0
             place = place.round(2 - min(int(np.floor(np.log10(span))), 0))

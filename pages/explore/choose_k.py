@@ -16,6 +16,7 @@ evidence = exhibits.gap_or_none()
 said, shown = st.columns([3, 2], gap="large") if evidence else (st.container(), None)
 with said:
     show_verdict(sweep, exhibits.finer_split())
+    pointer = st.empty()
 if evidence and shown:
     with shown:
         show_chart(evidence)
@@ -38,4 +39,5 @@ with (more := st.expander("Other measures", key="other_measures", on_change="rer
         st.dataframe(sweep.scores, placeholder="")
 next_page("explore/clusters", "Clusters")
 with views:
-    show_suggestions(workspace)
+    if show_suggestions(workspace):
+        pointer.caption("That holds for these features. Another view is **worth a look**, below.")

@@ -46,9 +46,13 @@ with st.container(horizontal=True, gap="large"):
         "for ratings, its total for amounts), and groups rows by what stands out for them.",
     )
 if prepared:
-    learned = prepared.recipe.learned_k if prepared.encoder.mixing else None
-    fixed = f" The scaling was learned for {learned} clusters, and stays so." if learned else ""
-    st.caption(plain(what_scaling_does(prepared.shares) + fixed))
+    said = what_scaling_does(prepared.shares)
+    if prepared.encoder.mixing:
+        said = (
+            f"The scaling was learned for {prepared.recipe.learned_k} clusters, and stays so. It "
+            "mixes the features, so each share is that of the mix most like the feature."
+        )
+    st.caption(plain(said))
 column_table.show_columns(workspace, prepared)
 if prepared:
     findings.show_findings(workspace, prepared)

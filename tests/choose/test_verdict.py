@@ -123,3 +123,12 @@ def test_each_part_of_the_rule_overturns_the_indexes_favorite(favorite, rival, s
     splits = {k: Split(k, **CUT | shape), 4: Split(4, **CUT | rival)}
     support = weigh(splits, {k: 1.1, 4: 1.1 * bend * bend}, [{k: 1, 4: score}])
     assert support[4] > support[k]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_ring_has_no_gaps_and_a_few_far_rows_are_no_segments(seed):
+    rng = np.random.default_rng(seed)
+    turn = rng.uniform(0, 2 * np.pi, 600)
+    ring = np.column_stack([np.cos(turn), np.sin(turn)]) + rng.normal(0, 0.08, (600, 2))
+    assert not sweep(ring).has_clusters
+    assert sweep(rng.standard_cauchy((1_000, 2))).verdict.kind == "none"

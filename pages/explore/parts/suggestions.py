@@ -9,11 +9,12 @@ from pages.shared.state.workspace import Workspace
 from pages.shared.text import plain
 
 
-def show_suggestions(workspace: Workspace) -> None:
+def show_suggestions(workspace: Workspace) -> bool:
+    """Returns whether there are any."""
     from kmeans_core.figures.maps import small_map
 
     if not (found := workspace.stages.suggestions(workspace.project)):
-        return
+        return False
     outlooks = [each.outlook for each in found]
     st.subheader("Worth a look", anchor=False)
     grid = st.grid(3, min_column_width=250, border=True)
@@ -34,3 +35,4 @@ def show_suggestions(workspace: Workspace) -> None:
                 args=(partial(Project.changed, **each.changes),),
                 kwargs={"label": f"the view “{each.title}”"},
             )
+    return True
