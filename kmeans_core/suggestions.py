@@ -1,6 +1,6 @@
 """`suggest`: other views of a table that are worth a look. See docs/method.md."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -75,14 +75,15 @@ class _Trial:
         prepared = replace(prepare(rows.source, recipe, rows=rows), labels=self.prepared.labels)
         return replace(self, prepared=prepared, recipe=recipe)
 
-    def agreement(self, other: "_Trial") -> float:
-        return agreement(
-            self.result.assigned[self.prepared.shaping],
-            other.result.assigned[self.prepared.shaping],
-        )
+    def shows_more(self, seen: Sequence["_Trial"], k: int | None = None) -> bool:
+        """Whether its clusters, or its fit at k, differ from those of each of the others."""
+        labels = self.study.fit(k).labels if k else self.result.members.labels
+        rows = self.prepared.shaping
+        return all(agreement(labels, other.result.assigned[rows]) < _SAME for other in seen)
 
     def offer(self, title: str, reason: str, changes: Mapping[str, Any]) -> Suggestion:
-        return Suggestion(title, sentence_case(reason), self.recipe, changes, self)
+        recipe = replace(self.recipe, **changes)
+        return Suggestion(title, sentence_case(reason), recipe, changes, self)
 
 
 def suggest(data: Data, recipe: Recipe | None = None) -> list[Suggestion]:
@@ -113,13 +114,13 @@ def suggestions_for(prepared: Prepared, recipe: Recipe) -> list[Suggestion]:
     found: list[Suggestion] = []
     for look in _few_columns, _learned, _every_column, _pattern:
         with suppress(InputError):  # A view that this table cannot give is no suggestion.
-            new = look(present) if len(found) < _MOST else None
-            if new and all(new._trial.agreement(old._trial) < _SAME for old in found):
-                found.append(new)
+            seen = present, *(each._trial for each in found)
+            if len(found) < _MOST and (suggestion := look(present, seen)):
+                found.append(suggestion)
     return found
 
 
-def _few_columns(present: _Trial) -> Suggestion | None:
+def _few_columns(present: _Trial, seen: Sequence[_Trial]) -> Suggestion | None:
     prepared = present.prepared
     if prepared.encoder.relative:  # Without the others, a column's pattern is another one.
         return None
@@ -131,7 +132,7 @@ def _few_columns(present: _Trial) -> Suggestion | None:
     if present.recipe.scaling == "learned":
         changes |= {"scaling": "standard", "learned_k": None}
     view = present.changed(changes)
-    if not view.study.sweep.has_clusters or view.agreement(present) >= _SAME:
+    if not (view.study.sweep.has_clusters and view.shows_more(seen)):
         return None
     names = listing([*map(prepared.title, chosen)], 5)
     rest = [prepared.title(feature) for feature in features if feature not in chosen]
@@ -143,7 +144,7 @@ def _few_columns(present: _Trial) -> Suggestion | None:
     return view.offer(f"Only {count(len(chosen), 'feature')}", reason, changes)
 
 
-def _learned(present: _Trial) -> Suggestion | None:
+def _learned(present: _Trial, seen: Sequence[_Trial]) -> Suggestion | None:
     if present.recipe.scaling == "learned" or len(present.prepared.encoder.numbers) < 2:
         return None
     view = present.changed({"scaling": "learned"})
@@ -152,17 +153,14 @@ def _learned(present: _Trial) -> Suggestion | None:
     if (
         (usual < 0).any()
         or gain(X, labels) < max(gain(X, usual), 0) + _MORE_GAIN
-        or agreement(labels, usual) >= _SAME
+        or not view.shows_more(seen, k)
         or _follows_a_few_values(X, labels)
         or view.study.ceiling(k) != "groups"
-        or not view.study.sweep.has_clusters
+        or not (view.study.sweep.has_clusters and view.shows_more(seen))
     ):
         return None
     reason = "A distance that is fitted to the groups’ own shape parts them better."
-    changes = {"scaling": "learned", "learned_k": k}
-    return replace(view, recipe=replace(view.recipe, learned_k=k)).offer(
-        "Learned scaling", reason, changes
-    )
+    return view.offer("Learned scaling", reason, {"scaling": "learned", "learned_k": k})
 
 
 def _follows_a_few_values(X: Floats, labels: Ints) -> bool:
@@ -171,7 +169,7 @@ def _follows_a_few_values(X: Floats, labels: Ints) -> bool:
     return any(agreement(labels, c) > _SAME for c in codes if c.max() < FEWEST_VALUES)
 
 
-def _every_column(present: _Trial) -> Suggestion | None:
+def _every_column(present: _Trial, seen: Sequence[_Trial]) -> Suggestion | None:
     prepared, k = present.prepared, present.result.k
     used = prepared.recipe.columns or ()
     more = [name for name, c in prepared.columns.items() if c.is_optional and name not in used]
@@ -185,8 +183,7 @@ def _every_column(present: _Trial) -> Suggestion | None:
             shuffled[:, block] = rng.permutation(shuffled[:, block])
     chance = Study(as_points(shuffled, view.recipe.metric), view.recipe.seed)
     lead = (chance.fit(k).inertia - view.study.fit(k).inertia) / view.study.fit(1).inertia
-    usual = present.result.assigned[view.prepared.shaping]
-    if lead < _MORE_EXPLAINED or agreement(view.study.fit(k).labels, usual) >= _SAME:
+    if lead < _MORE_EXPLAINED or not view.shows_more(seen, k):
         return None
     if present.study.sweep.has_clusters and not view.study.sweep.has_clusters:
         return None
@@ -195,11 +192,11 @@ def _every_column(present: _Trial) -> Suggestion | None:
     return view.offer("With more columns", reason, changes)
 
 
-def _pattern(present: _Trial) -> Suggestion | None:
+def _pattern(present: _Trial, seen: Sequence[_Trial]) -> Suggestion | None:
     if not differ_only_in_level(present.result):
         return None
     view = present.changed(changes := {"compare": "pattern"})
     reason = "The clusters differ only in level. By pattern, rows group by what stands out."
-    if view.agreement(present) >= _SAME or view.study.sweep.verdict.kind == "none":
+    if not view.shows_more(seen) or view.study.sweep.verdict.kind == "none":
         return None
     return view.offer("By pattern", reason, changes)

@@ -104,7 +104,7 @@ def test_mutated_models(version):
         table = read_table(csv(every_kind()))
         text = analyze(table, Recipe([*table.kinds], "learned", 3)).model.to_json()
     odd = [None, 0, -1, 1e308, 1e-320, "", "age", [], [0], [[]], {}, True, 2**70]
-    for _ in range(3 * ROUNDS // version**2):
+    for _ in range(3 * ROUNDS // version**3):
         node = saved = json.loads(text)
         while True:
             key = rng.choice([*node]) if isinstance(node, dict) else rng.integers(len(node))

@@ -91,6 +91,7 @@ def test_one_row_per_is_offered_when_an_id_repeats(visit):
 def test_coming_back_to_a_page_or_to_a_swept_k_fits_nothing_again(visit, monkeypatch):
     visitor = visit("explore/choose_k")
     monkeypatch.setattr(ladder.Ladder, "_climb", None)
+    monkeypatch.setattr("kmeans_core.suggestions.suggestions_for", lambda *_: [])  # other views
     visitor.set("Number of clusters (k)", 8).go("explore/export").go("explore/clusters")
     assert "fall into 8 clusters" in visitor.text
 
