@@ -216,6 +216,5 @@ def gap_or_none(found: Crossing) -> Chart:
             bargap=0.05,
             margin=dict.fromkeys("lrtb", 0),
         ),
-        "The rows along the line from one to the other. A real gap would be a deep valley halfway, at "
-        "the gray bar.",
+        "The rows along the line from one to the other. Look for a deep valley halfway.",
     )

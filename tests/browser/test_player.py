@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from driving import IDLE
 from playwright.sync_api import expect
 
 from kmeans_core.teach.setup import Setup
@@ -94,6 +95,7 @@ def test_drawn_points_can_be_kept_for_the_clusters_page(open_tab):
         tab.page.mouse.click(x + dx, y + 90 * (dx > 0) + dx / 2)
     expect(say).to_contain_text("2 centroids start")
     tab.page.wait_for_url(lambda url: len(Setup.from_link(url.partition("setup=")[2]).points) == 4)
+    tab.page.wait_for_function(IDLE, arg=0)  # The last point's run would start the movie again.
     tab.page.wait_for_timeout(1_000)
     tab.page.keyboard.press("End")
     expect(say).to_contain_text("Stopped")
