@@ -8,9 +8,8 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.wording import count, shortened
 from kmeans_core.export.delimited import formula_notices
 from kmeans_core.export.dialects import ALL
-from kmeans_core.export.excel import excel_obstacle
 from kmeans_core.export.file_names import csv_name, file_stem
-from pages.shared.cards import save_button
+from pages.shared.cards import save_button, workbook_button
 from pages.shared.state.session import current_session
 from pages.shared.text import plain
 from pages.shared.widgets import (
@@ -47,7 +46,6 @@ lead(
 grouped = bool(
     grouping and st.toggle(plain(f"One row per {grouping.key}, instead of the original lines"))
 )
-obstacle = excel_obstacle(analysis.prepared.table if grouped else source)
 
 data, report, model = st.columns(3, border=True)
 with data:
@@ -59,12 +57,7 @@ with data:
             csv_name(source, "clusters"),
             type="primary",
         )
-        download(
-            "Excel",
-            partial(analysis.to_excel, grouped=grouped),
-            f"{stem} clusters.xlsx",
-            disabled=bool(obstacle),
-        )
+        obstacle = workbook_button(analysis, f"{stem} clusters.xlsx", grouped)
     if obstacle:
         st.caption(plain(obstacle))
 with report:

@@ -8,11 +8,14 @@ from streamlit.delta_generator import DeltaGenerator
 
 from kmeans_core.analysis import Analysis
 from kmeans_core.base import palette
+from kmeans_core.base.errors import InputError
 from kmeans_core.base.wording import quoted
 from kmeans_core.explain.following import waiting_names
 from kmeans_core.explain.summary import Card
+from kmeans_core.export.excel import excel_obstacle
 from kmeans_core.export.file_names import file_stem
 from kmeans_core.project_file import SUFFIX, save_project
+from pages.shared.server.budget import claim_for_workbook
 from pages.shared.state.workspace import Workspace
 from pages.shared.text import plain
 from pages.shared.widgets import control, download, page_of
@@ -79,3 +82,19 @@ def save_button(workspace: Workspace, result: Analysis) -> None:
         help="One file with your data, choices, clusters and names. "
         "Drop it on the Data page to go on.",
     )
+
+
+def workbook_button(result: Analysis, name: str, grouped: bool = False) -> str | None:
+    """Returns why it is disabled, if it is."""
+    table = result.prepared.table if grouped else result.prepared.rows.source
+    obstacle = excel_obstacle(table)
+    try:
+        claim_for_workbook(table)
+    except InputError:
+        obstacle = obstacle or "There is too little memory for a workbook. Download the CSV."
+
+    def build() -> bytes:
+        return claim_for_workbook(table).during(partial(result.to_excel, grouped=grouped))
+
+    download("Excel", build, name, disabled=bool(obstacle), help=obstacle and plain(obstacle))
+    return obstacle

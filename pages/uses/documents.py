@@ -10,13 +10,12 @@ from kmeans_core.analysis import Analysis
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.wording import count
 from kmeans_core.export.delimited import formula_notices
-from kmeans_core.export.excel import excel_obstacle
 from kmeans_core.export.file_names import csv_name, file_stem
 from kmeans_core.project import Project
 from kmeans_core.stages import is_lines
 from kmeans_core.uses import meaning, texts
 from kmeans_core.uses.documents import By, Corpus
-from pages.shared.cards import save_button, show_cards
+from pages.shared.cards import save_button, show_cards, workbook_button
 from pages.shared.choosing import k_picker, show_curves, show_verdict
 from pages.shared.intake import paste_box, show_reading, show_refused, uploader
 from pages.shared.state.session import SAMPLE_TEXTS, current_session
@@ -133,17 +132,11 @@ def show_search(corpus: Corpus, result: Analysis) -> None:
 
 def show_downloads(result: Analysis) -> None:
     table = result.prepared.table
-    stem, obstacle = file_stem(table.name), excel_obstacle(table)
+    stem = file_stem(table.name)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**Export**", width="content")
         download("CSV", result.to_csv, csv_name(table, "topics"), type="primary")
-        download(
-            "Excel",
-            result.to_excel,
-            f"{stem} topics.xlsx",
-            disabled=bool(obstacle),
-            help=obstacle and plain(obstacle),
-        )
+        workbook_button(result, f"{stem} topics.xlsx")
         save_button(workspace, result)
         button = st.container(width="content")
         include = st.checkbox("Quote texts in the report")

@@ -13,3 +13,10 @@ def test_work_that_does_not_fit_is_turned_away_until_memory_is_given_back(monkey
         budget.Claim(200 * 10**9)
     del first
     assert budget.Claim(60 * 10**9).size == 60 * 10**9
+
+
+def test_a_workbook_that_would_not_fit_in_memory_is_not_offered(visit, monkeypatch):
+    visitor = visit("explore/export")
+    assert "too little memory" not in visitor.text
+    monkeypatch.setenv("KMEANS_MEMORY_GB", "0.0001")
+    assert "too little memory for a workbook" in visitor.run().text

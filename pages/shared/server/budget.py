@@ -3,6 +3,7 @@
 import gc
 import os
 import threading
+from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -30,6 +31,7 @@ _BYTES_PER_TEXT = {"words": 3_000, "meaning": 20_000}
 _MATRIX_BYTES_PER_CELL = 16  # the part of the next that is the matrix
 _BYTES_PER_CELL = 40  # typed values, the matrix, and working copies
 _BYTES_PER_ROW = 160  # labels for each k, distances, silhouettes
+_BYTES_PER_SHEET_CELL = 240  # while a workbook is written
 _TEXT_GROWTH, _PACKED_GROWTH = 10, 50
 
 
@@ -49,6 +51,10 @@ def guess_for_file(data: bytes) -> int:
 
 def needed_for(table: Table) -> int:
     return int(2 * table.raw.nbytes + _needed_for_shape(len(table), len(table.kinds)))
+
+
+def claim_for_workbook(table: Table) -> "Claim":
+    return Claim(_BYTES_PER_SHEET_CELL * len(table) * len(table.kinds))
 
 
 def _needed_for_shape(rows: int, columns: int) -> int:
@@ -89,6 +95,10 @@ class Claim:
             self.size = size
             self._all.add(self)
             return True
+
+    def during(self, work: Callable[[], _Value]) -> _Value:
+        """Keep the claim until the work is done."""
+        return work()
 
     def held_by(self, owner: _Value) -> _Value:
         """Keep the claim for as long as `owner` lives."""
