@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from kmeans_core.base.wording import count, listing, percent, sentence_case
+from kmeans_core.base.wording import count, listing, percent, quoted, sentence_case
 from kmeans_core.choose.evidence import PRESENTABLE
 from kmeans_core.choose.stability import UNSTABLE, in_words
 from kmeans_core.columns.trait import Groups, Trait
@@ -99,7 +99,7 @@ def finer_split(result: "Analysis") -> str:
     best = sorted(gains, key=gains.__getitem__, reverse=True)[:2]
     names = [prepared.label(column) for column in best if gains[column] > max(gains.values()) / 2]
     text = f"Up to k = {PRESENTABLE}, the finest stable split has {verdict.finer} clusters."
-    return f"{text} It adds most on {listing(names)}." if names else text
+    return f"{text} It tells rows apart better by {quoted(names)}." if names else text
 
 
 def stability_in_words(result: "Analysis") -> list[str]:
