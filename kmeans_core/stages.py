@@ -181,7 +181,7 @@ class Stages:
 
         prepared, recipe = self.prepared(project), self.recipe(project)
         return self.features(project).suggestions.get(
-            (prepared, recipe.k), lambda: suggestions_for(prepared, recipe)
+            (prepared, recipe.k), lambda: suggestions_for(prepared, recipe, self.study(project))
         )
 
     def known_k(self, project: Project) -> int | None:

@@ -60,11 +60,8 @@ class _Trial:
 
     prepared: Prepared
     recipe: Recipe  # as chosen
+    study: Study
     is_sample: bool
-
-    @cached_property
-    def study(self) -> Study:
-        return study_of(self.prepared)
 
     @cached_property
     def result(self) -> Analysis:
@@ -73,7 +70,7 @@ class _Trial:
     def changed(self, changes: Mapping[str, Any]) -> "_Trial":
         recipe, rows = replace(self.recipe, **changes), self.prepared.rows
         prepared = replace(prepare(rows.source, recipe, rows=rows), labels=self.prepared.labels)
-        return replace(self, prepared=prepared, recipe=recipe)
+        return replace(self, prepared=prepared, recipe=recipe, study=study_of(prepared))
 
     def shows_more(self, seen: Sequence["_Trial"], k: int | None = None) -> bool:
         """Whether its clusters, or its fit at k, differ from those of each of the others."""
@@ -102,15 +99,20 @@ def suggest(data: Data, recipe: Recipe | None = None) -> list[Suggestion]:
     return suggestions_for(prepare(as_table(data), recipe), recipe)
 
 
-def suggestions_for(prepared: Prepared, recipe: Recipe) -> list[Suggestion]:
+def suggestions_for(
+    prepared: Prepared, recipe: Recipe, study: Study | None = None
+) -> list[Suggestion]:
+    """With the `study` of these features, a small table is not swept a second time."""
     if len(prepared.shaping) < _FEWEST_ROWS:
         return []
     if is_sample := len(prepared.clustered) > _ROWS:
         drawn = np.random.default_rng(recipe.seed).choice(prepared.clustered, _ROWS, replace=False)
         passing = np.zeros(len(prepared.table), bool)
         passing[drawn] = True
-        prepared = prepared.of_rows(passing)
-    present = _Trial(prepared, replace(recipe, centroids=None), is_sample)
+        prepared, study = prepared.of_rows(passing), None
+    present = _Trial(
+        prepared, replace(recipe, centroids=None), study or study_of(prepared), is_sample
+    )
     found: list[Suggestion] = []
     for look in _few_columns, _learned, _every_column, _pattern:
         with suppress(InputError):  # A view that this table cannot give is no suggestion.

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.engine.learned_scaling import WORTH_A_CLUSTER
 from kmeans_core.engine.quick_fits import quick_gains
 from kmeans_core.engine.sampling import blurred
 
@@ -16,7 +17,7 @@ _MOST_COLUMNS = 5
 _PAIRS_GROWN = 3
 _PAIR_KS = np.array([2, 3, 5])
 _KS = np.array([*range(2, 9), 12, 16])
-_WORTH_A_COLUMN, _WORTH_A_CLUSTER = 0.12, 0.03  # of gain
+_WORTH_A_COLUMN = 0.12  # of gain
 _LEAST_GAIN = 0.1
 
 
@@ -95,5 +96,5 @@ def _grown(X: Floats, chosen: list[int], listed: Ints) -> tuple[list[int], float
 def _best_gain(X: Floats, columns: list[int]) -> tuple[float, int]:
     gains = quick_gains(X, np.array([columns] * 3), _KS).max(axis=0)  # three starts
     gains -= 3 * np.maximum(_KS - 8, 0) / len(X)  # Many clusters of few rows gain by chance.
-    best = int((gains - _WORTH_A_CLUSTER * _KS).argmax())
+    best = int((gains - WORTH_A_CLUSTER * _KS).argmax())
     return float(gains[best]), int(_KS[best])

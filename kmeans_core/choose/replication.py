@@ -30,8 +30,7 @@ def borne_out(X: Floats, stretches: Floats, k: int, seed: int) -> Kind:
     X = X[rng.permutation(len(X))[:_ROWS]]
     labelings, z, depth, spread = [], [], [], blurred(X, rng)
     for own, other in permutations([slice(0, None, 2), slice(1, None, 2)]):
-        learned = learn_scaling(X[own, :mixed] / stretches, k, seed)
-        mixing = learned.mixing * stretches / stretches[:, None]
+        mixing = learn_scaling(X[own, :mixed] / stretches, k, seed).weighted(stretches)
         seen, blurry = (np.hstack([Y[:, :mixed] @ mixing, Y[:, mixed:]]) for Y in (X, spread))
         half = as_points(seen[own])
         start = plus_plus(half, half.distinct(k), rng)

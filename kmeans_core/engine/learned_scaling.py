@@ -21,7 +21,7 @@ _KS = range(2, 7)
 _SHRINK = 0.005  # toward the diagonal, beside twice columns / rows
 _STRESS = 1.5
 _FLOOR = 0.0005
-_WORTH_A_CLUSTER = 0.03  # of gain
+WORTH_A_CLUSTER = 0.03  # of gain
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +30,17 @@ class Learned:
     k: int
     gain: float
 
+    def weighted(self, stretches: Floats) -> Floats:
+        """The mixing for columns that carry weights, which whitening must not undo."""
+        return self.mixing * stretches / stretches[:, None]
+
 
 def learn_scaling(X: Floats, k: int | None, seed: int) -> Learned:
     """From standardized rows. With no k, the one that gains most for what it costs."""
     rng = np.random.default_rng([seed, 3])
     X = blurred(X[np.sort(rng.permutation(len(X))[:_ROWS])], rng)  # or a yes/no would be all
     most = as_points(X).distinct(k or _KS[-1])
-    cost = _WORTH_A_CLUSTER + X.shape[1] * np.log(len(X)) / (2 * len(X))
+    cost = WORTH_A_CLUSTER + X.shape[1] * np.log(len(X)) / (2 * len(X))
     gaps = X - X.mean(axis=0)
     starts = np.eye(X.shape[1]), _whitening(gaps), _flattest_first(gaps)
     tries: list[Learned] = []

@@ -184,7 +184,7 @@ def _with_mixing(prepared: Prepared) -> Prepared:
     report(0, "Learning the scaling")
     reserve(4 * prepared.encoded.X.nbytes)  # The unmixed matrix stays, for describing clusters.
     found = learn_scaling(prepared.standardized, recipe.learned_k or recipe.k, recipe.seed)
-    mixing = found.mixing * weights / weights[:, None]  # Whitening must not undo the weights.
+    mixing = found.weighted(weights)
     encoder = replace(prepared.encoder, mixing=tuple(map(tuple, mixing.tolist())))
     encoded = replace(prepared.encoded, X=encoder.mixed(prepared.encoded.X))
     return Prepared(prepared.rows, replace(recipe, learned_k=max(found.k, 2)), encoder, encoded)
