@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.errors import InputError
@@ -22,8 +23,10 @@ from kmeans_core.explain import clusters, summary, trust
 from kmeans_core.explain.customers import describer_for
 from kmeans_core.explain.describer import Describer
 from kmeans_core.explain.following import naming_of, with_namings
+from kmeans_core.explain.outcome import by_cluster
 from kmeans_core.explain.profile import Profile, profile
 from kmeans_core.explain.rules import Rule, rules
+from kmeans_core.explain.selection import describe
 from kmeans_core.export import delimited, excel, script
 from kmeans_core.export.labelled import Labelled, labelled_result, labels_series
 from kmeans_core.export.sheets import summary_sheets
@@ -55,7 +58,7 @@ class Analysis:
     describer: Describer = field(default_factory=Describer, repr=False)
     given_names: Mapping[int, str] = field(default_factory=dict)  # by cluster, from 1
     notes: Mapping[int, str] = field(default_factory=dict)
-    total: str | None = None  # the column whose total is shared out; "" for none, None for ours
+    outcome: str | None = None  # the column that clusters are held against; "" for none
     saved_assessment: str = ""  # of a result that was reopened, so that no sweep is needed
     more_notices: tuple[Notice, ...] = ()
     _computed: dict[Any, Any] = field(default_factory=dict, repr=False)
@@ -184,6 +187,19 @@ class Analysis:
         tidy = {number: " ".join(name.split())[:_LONGEST_NAME] for number, name in names.items()}
         given = {**self.given_names, **tidy}
         return replace(self, given_names={number: name for number, name in given.items() if name})
+
+    def with_outcome(self, column: str | None) -> Self:
+        """The same result, held against another column in its files; with None, against none."""
+        self.prepared.table.require([column] if column else [])
+        return replace(self, outcome=column or "")
+
+    def by_cluster(self, column: str) -> pd.DataFrame:
+        """Any column by cluster: each value's share, or a number's mean, median and total."""
+        return by_cluster(self, column)
+
+    def describe(self, rows: ArrayLike) -> pd.DataFrame:
+        """What sets the rows at these positions apart: a line for each column, the most first."""
+        return describe(self, rows)
 
     def named_after(self, model: Model) -> Self:
         """With a saved model's name on each cluster that is mostly that model's cluster."""

@@ -49,6 +49,20 @@ class PictureChoices:
 
 
 @dataclass(frozen=True)
+class Inside:
+    """One cluster's rows, taken as a table of their own."""
+
+    outer: "Project"  # without its files, which are these
+    title: str
+    rows: bytes = field(repr=False)  # a compressed bit for each row number of the outer table
+
+    @cached_property
+    def digest(self) -> str:
+        outer = self.outer.inside and self.outer.inside.digest, self.outer.recipe.to_json()
+        return sha256(repr((outer, self.title)).encode() + self.rows).hexdigest()
+
+
+@dataclass(frozen=True)
 class Project:
     """Its fields, and those of the classes in them, are a saved format: see docs/projects.md."""
 
@@ -63,7 +77,8 @@ class Project:
     fitted: Fitted | None = None
     namings: tuple[Naming, ...] = ()
     labels: Mapping[str, str] = field(default_factory=dict)  # the user's short labels, by column
-    total: str | None = None  # the column whose total the cards share out; "" for none
+    outcome: str | None = None  # the column that the clusters are held against; "" for none
+    inside: Inside | None = None
     pinned: "Project | None" = None  # without its files, which are these
 
     @property
@@ -76,6 +91,19 @@ class Project:
         return sha256(digests.encode()).hexdigest() if digests else self.sample
 
     @property
+    def table_id(self) -> tuple[str, ...]:
+        """The same for as long as the table is."""
+        part = self.inside.digest if self.inside else ""
+        return self.source_id, self.name, repr(self.reading), part
+
+    @property
+    def outer(self) -> "Project | None":
+        """The way back from looking inside a cluster."""
+        if not self.inside:
+            return None
+        return replace(self.inside.outer, files=self.files, sample=self.sample)
+
+    @property
     def is_log(self) -> bool:
         return bool(self.log or columns_of(self.recipe.grouping))
 
@@ -84,15 +112,22 @@ class Project:
         if replace(self.recipe, **changes) == self.recipe:
             return self
         changes.setdefault("centroids", None)
+        keys = [each and each.key for each in (self.recipe.grouping, changes.get("grouping"))]
+        if "grouping" in changes and keys[0] != keys[1]:  # Rows then stand for something else.
+            changes.setdefault("set_aside", ())
         if "scaling" in changes:  # It is learned at the k of the moment, and then stays.
             is_learned = changes["scaling"] == "learned"
             changes.setdefault("learned_k", self.recipe.k if is_learned else None)
         return replace(self, recipe=replace(self.recipe, **changes), fitted=None)
 
-    def reread(self, reading: ReadOptions) -> Self:
+    def reread(self, reading: ReadOptions) -> "Project":
         if self.use == "new rows":  # Their model is not about this file.
             return replace(self, reading=reading)
-        return replace(self.changed(centroids=None), reading=reading, fitted=None)
+        if outer := self.outer:  # The cluster was one of the table as it was read before.
+            return outer.reread(reading)
+        same_rows = (reading.sheet, reading.flip) == (self.reading.sheet, self.reading.flip)
+        fresh = self.changed(centroids=None, set_aside=self.recipe.set_aside if same_rows else ())
+        return replace(fresh, reading=reading, fitted=None)
 
 
 _RECIPE_PARTS = {
@@ -107,6 +142,7 @@ _RECIPE_PARTS = {
     "keep_sparse_rows": "the rule for blanks",
     "stand_ins": "the rule for stand-ins",
     "outliers": "the rule for outliers",
+    "set_aside": "the change to the rows set aside",
 }
 
 
@@ -114,6 +150,9 @@ def what_changed(before: Project, after: Project) -> str:
     """What to call a change, so that it reads well after "Undo"."""
     if before.source_id != after.source_id:
         return f"opening {after.name}"
+    if before.inside != after.inside and before.reading == after.reading:
+        went_in = after.inside and after.inside.outer.inside == before.inside
+        return "looking inside a cluster" if went_in else "going back out of the cluster"
     if before.is_log != after.is_log:
         return "making segments of customers" if after.is_log else "going back to the lines"
     if after.fitted and before.fitted != after.fitted:
@@ -134,7 +173,7 @@ def what_changed(before: Project, after: Project) -> str:
     others = {
         "pinned": "pinning the result",
         "labels": "the short label",
-        "total": "the choice of total",
+        "outcome": "the choice of outcome",
         "texts": "the choice of texts",
         "picture": "the change of colors",
     }

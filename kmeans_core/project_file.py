@@ -11,14 +11,15 @@ import msgspec
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.limits import check_bytes
 from kmeans_core.project import File, Project
-from kmeans_core.stages import fitted_of
+from kmeans_core.saved.migrations import upgraded_project
+from kmeans_core.stages import Stages, fitted_of
 from kmeans_core.tables.sources import PROJECT_PART, ZIP_MARK
 
 if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis
 
 FORMAT = "kmeans-explorer-project"
-VERSION = 1
+VERSION = 2
 SUFFIX = ".kmeans"
 
 _MOST_CHOICE_BYTES = 100_000_000
@@ -45,7 +46,7 @@ def is_project_file(data: bytes) -> bool:
 
 def save_project(project: Project, result: "Analysis") -> bytes:
     """A sample is saved as a file too, since a later release may generate it otherwise."""
-    files = project.files or (_as_file(result),)
+    files = project.files or (_as_file(project),)
     fitted = fitted_of(result, result.exhibits.assessment())
     bare = replace(project, files=(), sample="", fitted=fitted)
     saved = _Saved(FORMAT, VERSION, tuple(file.name for file in files), bare)
@@ -86,9 +87,9 @@ def _choices(archive: zipfile.ZipFile) -> _Saved:
             f"This project is in format version {heading.version}, and this K-Means Explorer "
             f"reads up to version {VERSION}. Update the app to open it."
         )
-    if (heading.format, heading.version) != (FORMAT, VERSION):
+    if heading.format != FORMAT or heading.version < 1:
         raise InputError(_DAMAGED)
-    return msgspec.json.decode(text, type=_Saved)
+    return msgspec.convert(upgraded_project(msgspec.json.decode(text)), _Saved)
 
 
 def _part(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bytes:
@@ -97,9 +98,9 @@ def _part(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bytes:
         return packed.read(part.file_size + 1)
 
 
-def _as_file(result: "Analysis") -> File:
+def _as_file(project: Project) -> File:
     from pyarrow import parquet
 
-    table = result.prepared.rows.source
+    table = Stages().table(replace(project, inside=None))
     parquet.write_table(table.raw, out := io.BytesIO())
     return File(table.name, out.getvalue())

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from kmeans_core.base.errors import InputError
-from kmeans_core.base.limits import MAX_K
+from kmeans_core.base.limits import MAX_K, MOST_SET_ASIDE
 from kmeans_core.base.wording import listing
 
 Scaling = Literal["standard", "minmax", "robust", "learned", "none"]
@@ -117,6 +117,7 @@ class Recipe:
     new_columns: tuple[NewColumn, ...] = ()
     spread: bool = True  # a long table, where no columns and no grouping are chosen
     learned_k: int | None = None  # the k that a learned scaling suits; by default, `k`
+    set_aside: tuple[int, ...] = ()  # rows of the file, from 1, that are flagged by hand
 
     def __post_init__(self) -> None:
         if self.columns is not None:
@@ -128,6 +129,10 @@ class Recipe:
         for k in self.k, self.learned_k:
             if k is not None and not 2 <= k <= MAX_K:
                 raise InputError(f"k must be from 2 to {MAX_K}, not {k}.")
+        if len(self.set_aside) > MOST_SET_ASIDE:
+            raise InputError(
+                f"Up to {MOST_SET_ASIDE:,} rows can be set aside. To leave out more, use a filter."
+            )
         if self.seed < 0 or not all(0 < weight <= 1e6 for weight in self.weights.values()):
             raise InputError("The seed must not be negative, and weights must be above zero.")
 

@@ -13,6 +13,7 @@ from kmeans_core.base.memo import Memo
 from kmeans_core.base.progress import report
 from kmeans_core.columns.labels import short_labels
 from kmeans_core.features.prepared import Prepared, prepare
+from kmeans_core.narrowing import table_inside
 from kmeans_core.project import File, Fitted, Project
 from kmeans_core.recipe import Recipe
 from kmeans_core.shape.proposals import with_default_shape
@@ -61,7 +62,8 @@ class Stages:
     def __init__(self) -> None:
         self._table, self._rows, self._features = Memo(), Memo(), Memo()
         self._model, self._pinned, self._recipe = Memo(2), Memo(), Memo()
-        self._features_of: tuple[str, str] | None = None
+        self._inside = Memo(2)
+        self._features_of: tuple[str, ...] | None = None
 
     # A server overrides these four, to hold each within its memory budget.
 
@@ -107,6 +109,13 @@ class Stages:
 
     def table(self, project: Project, earlier: ReadOptions | None = None) -> Table:
         """`earlier` holds an earlier file's options, for new rows."""
+        if (inside := project.inside) and (outer := project.outer):
+
+            def cut_out() -> Table:
+                whole = self.table(outer)
+                return table_inside(select_rows(whole, usable(outer.recipe, whole)).table, inside)
+
+            return self._inside.get(project.table_id, cut_out)
         files, as_lines = project.files, is_lines(project)
         if not files:
             return sample_texts() if project.use == "texts" else sample_table(project.sample)
@@ -145,7 +154,7 @@ class Stages:
     def features(self, project: Project) -> _Features:
         model = self.model(project)
         recipe = replace(model.recipe if model else self.recipe(project), k=None, centroids=None)
-        source = project.source_id, repr((project.name, project.reading))
+        source = project.table_id
         if source != self._features_of:  # The old table may go as soon as the new one works.
             self._features.most = 1
 
@@ -199,14 +208,12 @@ class Stages:
         return self._model.get(text, lambda: Model.from_json(text))
 
     def analysis(self, project: Project) -> "Analysis":
-        """With the user's names, notes, labels and total."""
+        """With the user's names, notes, labels and outcome."""
         from kmeans_core.explain.following import with_namings
 
         if project.use == "texts":
             corpus, results, dressed = self._corpus(project)
-            result = results.get(
-                (project.recipe.k, project.fitted), lambda: _topics(corpus, project)
-            )
+            result = results.get((project.recipe, project.fitted), lambda: _topics(corpus, project))
             prepared = result.prepared
         else:
             result, dressed = self._clusters(project), self.features(project).dressed
@@ -214,10 +221,10 @@ class Stages:
         said = project.fitted.assessment if project.fitted else ""
 
         def dress() -> "Analysis":
-            own = replace(result, prepared=prepared, total=project.total, saved_assessment=said)
+            own = replace(result, prepared=prepared, outcome=project.outcome, saved_assessment=said)
             return with_namings(own, project.namings)
 
-        return dressed.get((result, prepared, project.namings, project.total, said), dress)
+        return dressed.get((result, prepared, project.namings, project.outcome, said), dress)
 
     def _clusters(self, project: Project) -> "Analysis":
         from kmeans_core.analysis import fitted, reopened
@@ -263,13 +270,7 @@ class Stages:
         column = chosen.column if table.kinds.get(chosen.column or "") == "text" else None
         column = column or texts.text_columns(table)[0]
         return self._features.get(
-            (
-                project.source_id,
-                repr((project.name, project.reading)),
-                is_lines(project),
-                column,
-                chosen.by,
-            ),
+            (project.table_id, is_lines(project), column, chosen.by),
             lambda: (self.index_texts(table, column, chosen.by), Memo(16), Memo(16)),
         )
 
@@ -310,6 +311,7 @@ def fitted_of(result: "Analysis", assessment: str = "") -> Fitted:
 
 
 def _topics(corpus: "Corpus", project: Project) -> "Analysis":
+    corpus = corpus.setting_aside(project.recipe.set_aside)
     if project.fitted is None:
         return corpus.topics(project.recipe.k)
     if len(project.fitted.topics) != 2 * len(corpus.texts):

@@ -8,6 +8,7 @@ MAX_COLUMNS = 5_000
 MAX_CELLS = 200_000_000
 MAX_SHEET_CELLS = 25_000_000  # of a workbook, in or out
 MOST_LEARNED = 200  # features under learned scaling
+MOST_SET_ASIDE = 100_000  # rows
 MAX_K = 256
 MAX_TEXTS = 500_000
 MAX_TEXT_BYTES = 200_000_000

@@ -54,6 +54,10 @@ HOURS = _set("h hours hrs stunden horas heures sleep")
 DURATION = HOURS | _set(
     "duration pace lap split elapsed length took spent wait minutes dauer duración durée duração"
 )
+PERIOD = _set(
+    "w wk week kw woche semana h hr hour stunde hora d day tag día m month monat mes mois y yr "
+    "year jahr año quarter qtr t time min minute period"
+)
 TIMESTAMP = _set("time timestamp ts")
 LATITUDE = _set("lat latitude latitud breitengrad")
 LONGITUDE = _set("lon lng long longitude longitud längengrad")

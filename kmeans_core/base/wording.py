@@ -99,6 +99,8 @@ def number(value: float, digits: int = 3) -> str:
 
 def percent(share: float) -> str:
     """A share as a percentage that never rounds to all or nothing."""
+    if not isfinite(share):
+        return "blank"
     if 0 < share < 0.001:
         return "under 0.1%"
     if 0.999 < share < 1 - 1e-9:

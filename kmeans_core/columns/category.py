@@ -17,6 +17,7 @@ from kmeans_core.columns.feature import Feature, Field, all_blank, stretch
 from kmeans_core.columns.sample import A_CODE, MOST_CATEGORIES, OPTIONAL, Column, Sample
 from kmeans_core.columns.trait import FEW_ROWS, Groups, Trait
 from kmeans_core.columns.values import keys_of, levels, spellings_by_level
+from kmeans_core.columns.variable import Choices, Variable
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
 
@@ -61,6 +62,9 @@ class Listed(Feature, frozen=True, kw_only=True):
         else:
             scale = (unlike if standardized else 2.0) ** -0.5
         return replace(self, shares=(*shares.tolist(),), scale=scale * stretch(self.column, recipe))
+
+    def part_names(self, label: str) -> list[str]:
+        return [f"{label}: {value}" for value in self.labels]
 
     def unscaled_size(self, values: Floats, scaled: Floats) -> Floats:
         return scaled / self.scale
@@ -147,6 +151,12 @@ class Category(Listed, frozen=True, kw_only=True, tag="category"):
         found = levels(table, self.column)
         places = keys_of(pd.Index(self.labels, dtype="str")).get_indexer(found.keys)
         return np.append(np.where(places < 0, _UNSEEN, places), float(_BLANK))[found.codes]
+
+    def variables(self, table: Table) -> list[Variable]:
+        codes, labels = self.read(table).astype(np.int8), self.labels
+        if (rare := codes == _UNSEEN).any():
+            codes[rare], labels = self.width, (*labels, "(any other)")
+        return [Choices(self.column, codes, labels, is_grouping=True)]
 
     def is_blank(self, values: Floats) -> Mask:
         return np.asarray(values == _BLANK)

@@ -10,9 +10,10 @@ import numpy as np
 from kmeans_core.base.arrays import Floats, Mask
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.notices import Notice
-from kmeans_core.base.wording import number
+from kmeans_core.base.wording import number, percent
 from kmeans_core.columns.sample import Column, Sample
-from kmeans_core.columns.trait import Groups, Trait
+from kmeans_core.columns.trait import Difference, Groups, Trait, difference
+from kmeans_core.columns.variable import Variable
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Kind, Table
 
@@ -41,6 +42,8 @@ class Feature(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
     IS_GROUPING: ClassVar[bool] = False  # Its values are counted, not averaged.
     IS_ADDITIVE: ClassVar[bool] = False  # Its values can be added up.
     IS_LOGGABLE: ClassVar[bool] = False
+    IS_PLACE: ClassVar[bool] = False
+    MIDDLING: ClassVar[str] = "near the average"  # names a cluster that does not stand out in it
 
     column: str
     type: Kind = "number"
@@ -60,6 +63,14 @@ class Feature(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
         raise NotImplementedError
 
     def learned(self, values: Floats, recipe: Recipe) -> Self:
+        raise NotImplementedError
+
+    @classmethod
+    def variables_of(cls, table: Table, about: Column, recipe: Recipe) -> list[Variable]:
+        """A column of this kind as it is described, whether or not it is a feature."""
+        return cls.inspect(table, about, np.ones(len(table), bool), recipe).variables(table)
+
+    def variables(self, table: Table) -> list[Variable]:
         raise NotImplementedError
 
     @classmethod
@@ -83,6 +94,11 @@ class Feature(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
     def width(self) -> int:
         """How many columns of the matrix it fills."""
         return 1
+
+    @property
+    def compass(self) -> Floats:
+        """Of a place, (width, 2): the directions east and north at the middle of its rows."""
+        raise NotImplementedError
 
     @property
     def is_sound(self) -> bool:
@@ -128,6 +144,10 @@ class Feature(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
         """What its values are values of."""
         return label
 
+    def part_names(self, label: str) -> list[str]:
+        """For each of its columns of the matrix; empty for one that has no "more" and "less"."""
+        return [self.named(label)] if self.width == 1 else [""] * self.width
+
     def show(self, value: float, digits: int = 3) -> str:
         return number(value, digits)
 
@@ -143,6 +163,20 @@ class Feature(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
         """For a card: average income is 98,000 (56,000 overall)."""
         own, overall = trait.show(trait.typical[cluster]), trait.show(trait.overall)
         return f"{trait.measure} {label} is {own} ({overall} overall)"
+
+    def difference(self, trait: Trait, cluster: int, label: str) -> Difference:
+        """For a card's bars: what `fact` says in words."""
+        if trait.measure == "share":
+            return difference(
+                f"{label}: {trait.value}", trait.means, trait.overall, cluster, percent
+            )
+        figures, overall, name = trait.means, trait.overall_mean, self.named(label)
+        # Equal medians would say nothing.
+        if trait.medians is not None and self.show(trait.medians[cluster]) != self.show(
+            trait.overall
+        ):
+            figures, overall, name = trait.medians, trait.overall, f"{name}, median"
+        return difference(name, figures, overall, cluster, self.show)
 
     def rule_values(self, values: Floats, trait: Trait) -> Floats:
         """What a rule of thumb compares with its thresholds."""

@@ -13,8 +13,9 @@ from kmeans_core.columns.answer_words import is_agreement, means_dont_know, rank
 from kmeans_core.columns.feature import all_blank
 from kmeans_core.columns.sample import OPTIONAL, Column, Sample
 from kmeans_core.columns.scalar import Relative
-from kmeans_core.columns.trait import Groups, Trait
+from kmeans_core.columns.trait import Difference, Groups, Trait, difference
 from kmeans_core.columns.values import key_of, levels
+from kmeans_core.columns.variable import Choices, Variable
 from kmeans_core.columns.worded import Worded
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
@@ -70,21 +71,44 @@ class Ordered(Worded, frozen=True, kw_only=True, tag="ordered"):
         [trait] = super().traits(values, groups, lift)
         if self.relative:
             return [trait]
-        middle, blank = (self.ranks[0] + self.ranks[-1]) / 2, 0 * values
+        middle, blank = self._middle, 0 * values
         sides = [(values < middle) + blank, (values > middle) + blank]
         return [replace(trait, sides=np.array([[*groups.means(s), np.nanmean(s)] for s in sides]))]
+
+    def variables(self, table: Table) -> list[Variable]:
+        ranks, values = sorted({*self.ranks}), self.read(table)
+        codes = np.where(np.isnan(values), -1, np.searchsorted(ranks, values)).astype(np.int8)
+        labels = tuple(self._spelled(rank)[0] for rank in ranks)
+        high = tuple(code for code, rank in enumerate(ranks) if rank > self._middle)
+        name = self._side(1).replace("“", "").replace("”", "").removeprefix("answer ")
+        return [Choices(self.column, codes, labels, True, featured=high, featured_label=name)]
+
+    @property
+    def _middle(self) -> float:
+        return (self.ranks[0] + self.ranks[-1]) / 2
+
+    def _side(self, high: int) -> str:
+        """What those above or below the middle do: agree, or answer “Often” or higher."""
+        if is_agreement(self.answers, self.ranks, self._middle):
+            return ("disagree", "agree")[high]
+        beyond = [r for r in self.ranks if r != self._middle and (r > self._middle) == high]
+        return self._from((min if high else max)(beyond, default=self._middle), high)
 
     def fact(self, trait: Trait, cluster: int, label: str) -> str:
         if trait.sides is None or np.isnan(trait.means[cluster]):
             return super().fact(trait, cluster, label)
-        high, middle = int(trait.lift[cluster] > 0), (self.ranks[0] + self.ranks[-1]) / 2
+        high = int(trait.lift[cluster] > 0)
         own, overall = percent(trait.sides[high, cluster]), percent(trait.sides[high, -1])
-        nearest = min((r for r in self.ranks if r > middle), default=middle)
-        if not high:
-            nearest = max((r for r in self.ranks if r < middle), default=middle)
-        if is_agreement(self.answers, self.ranks, middle):
-            return f"{own} {('disagree', 'agree')[high]} with “{label}” ({overall} overall)"
-        return f"{own} {self._from(nearest, high)} for {label} ({overall} overall)"
+        side = self._side(high)
+        what = f"for {label}" if side.startswith("answer") else f"with “{label}”"
+        return f"{own} {side} {what} ({overall} overall)"
+
+    def difference(self, trait: Trait, cluster: int, label: str) -> Difference:
+        if trait.sides is None:
+            return super().difference(trait, cluster, label)
+        high = int(trait.lift[cluster] > 0)
+        name = f"{label}: {self._side(high).removeprefix('answer ')}"
+        return difference(name, trait.sides[high, :-1], trait.sides[high, -1], cluster, percent)
 
     def _from(self, rank: float, upward: int) -> str:
         at_an_end = rank == self.ranks[-1 if upward else 0]

@@ -12,6 +12,7 @@ from kmeans_core.columns.feature import Field, all_blank
 from kmeans_core.columns.sample import MOST_CATEGORIES, OPTIONAL, Column, Sample
 from kmeans_core.columns.trait import Groups, Trait
 from kmeans_core.columns.values import key_of, levels
+from kmeans_core.columns.variable import Choices, Variable
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
 
@@ -78,6 +79,15 @@ class PickAll(Listed, frozen=True, kw_only=True, tag="pick_all"):
         cells = ({*_picks(key, self.separator)} for key in found.keys.tolist())
         picked = [[option in picks for option in options] for picks in cells]
         return np.asarray(np.array([*picked, [np.nan] * self.width], float)[found.codes])
+
+    def variables(self, table: Table) -> list[Variable]:
+        picked = np.nan_to_num(self.read(table), nan=-1).astype(np.int8)
+        return [
+            Choices(
+                self.column, codes, (f"not {label}", label), featured=(1,), featured_label=label
+            )
+            for label, codes in zip(self.labels, picked.T, strict=True)
+        ]
 
     def scaled(self, values: Floats) -> Floats:
         return np.asarray(np.nan_to_num((values - self.shares) * self.scale))

@@ -8,10 +8,12 @@ import numpy as np
 from kmeans_core.base import vocabulary
 from kmeans_core.base.arrays import Floats, Mask
 from kmeans_core.base.errors import InputError
+from kmeans_core.columns.amount import Amount
 from kmeans_core.columns.round import Round
 from kmeans_core.columns.sample import OPTIONAL, Column, Sample
 from kmeans_core.columns.trait import Groups, Trait
 from kmeans_core.columns.values import amounts
+from kmeans_core.columns.variable import Numbers, Variable
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
 
@@ -27,7 +29,7 @@ _MOST_OTHER_AMOUNTS = 3  # beside which places are a feature by default
 class Place(Round, frozen=True, kw_only=True, tag="place"):
     """`column` is the latitude. The straight line between two places ranks them as the way does."""
 
-    TITLE, MADE_OF = "Place", ("number",)
+    TITLE, MADE_OF, MIDDLING, IS_PLACE = "Place", ("number",), "central", True
 
     longitude: str
 
@@ -68,6 +70,18 @@ class Place(Round, frozen=True, kw_only=True, tag="place"):
             raise InputError(f"“{place.column}” holds no latitudes, which run from -90 to 90.")
         return place
 
+    @classmethod
+    def variables_of(cls, table: Table, about: Column, recipe: Recipe) -> list[Variable]:
+        values = amounts(table, about.name)
+        degrees = np.where(np.abs(values) <= 360, values, np.nan)
+        return [Numbers(about.name, degrees, Amount(column=about.name, unit="°"))]
+
+    @property
+    def compass(self) -> Floats:
+        north, east = np.radians(_degrees(np.array(self.center)))
+        up = -np.sin(north) * np.cos(east), -np.sin(north) * np.sin(east), np.cos(north)
+        return np.column_stack([(-np.sin(east), np.cos(east), 0), up])
+
     @property
     def columns(self) -> tuple[str, ...]:
         return self.column, self.longitude
@@ -100,19 +114,26 @@ class Place(Round, frozen=True, kw_only=True, tag="place"):
         gaps = (values - overall + 180) % 360 - 180
         flat = np.array([1, np.cos(np.radians(overall[0]))])  # Degrees east shrink toward a pole.
         size = np.sqrt(np.nanmean((gaps * flat) ** 2)) or 1.0
+        lifts = np.nan_to_num([*map(groups.means, gaps.T)]) * flat[:, None] / size
+        words = tuple(map(_direction, *lifts))
+        if np.linalg.norm(self.center) < _ONE_REGION * _EARTH_RADIUS:
+            words = tuple(map(_coordinates, *means.values()))
+        else:  # Of several in one direction, the one that lies farthest out is "far".
+            reach = np.hypot(*lifts)
+            words = tuple(
+                f"far {word}"
+                if words.count(word) > 1 and own == reach[np.equal(words, word)].max()
+                else word
+                for word, own in zip(words, reach, strict=True)
+            )
         return [
-            Trait(self, name, means[name], middle, np.nan_to_num(groups.means(own)) * f / size)
-            for name, middle, own, f in zip(self.columns, overall, gaps.T, flat, strict=True)
+            Trait(self, name, means[name], middle, lift, words=words)
+            for name, middle, lift in zip(self.columns, overall, lifts, strict=True)
         ]
 
     def phrase(self, trait: Trait, cluster: int, label: str, graded: bool) -> str:
-        sides = ("north", "south") if trait.column == self.column else ("east", "west")
-        if np.linalg.norm(self.center) < _ONE_REGION * _EARTH_RADIUS:
-            degrees = trait.means[cluster]
-            return f"near {abs(degrees):.0f}° {sides[int(degrees < 0)]}"
-        word = trait.direction(cluster, *sides, graded=False)
-        is_end = abs(trait.lift[cluster]) >= np.max(trait.lift * np.sign(trait.lift[cluster]))
-        return f"far {word}" if graded and is_end else word
+        """Latitude and longitude give the same words, which a name then has once."""
+        return trait.words[cluster]
 
     def fact(self, trait: Trait, cluster: int, label: str) -> str:
         return f"{label} is around {self.show(trait.means[cluster])}"
@@ -132,3 +153,16 @@ class Place(Round, frozen=True, kw_only=True, tag="place"):
 def _degrees(points: Floats) -> Floats:
     x, y, z = points
     return np.asarray(np.degrees([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)]))
+
+
+def _direction(north: float, east: float) -> str:
+    """One of eight points of the compass."""
+    points = "north northeast east southeast south southwest west northwest".split()
+    return points[round(float(np.arctan2(east, north) / (np.pi / 4))) % 8]
+
+
+def _coordinates(north: float, east: float) -> str:
+    if np.isnan(north):
+        return "no place"
+    up, across = "north" if north >= 0 else "south", "east" if east >= 0 else "west"
+    return f"near {abs(north):.0f}° {up}, {abs(east):.0f}° {across}"

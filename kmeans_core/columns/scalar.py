@@ -15,6 +15,7 @@ from kmeans_core.columns.feature import Feature, Field, all_blank, stretch
 from kmeans_core.columns.tails import Fences, logged, unlogged
 from kmeans_core.columns.trait import Groups, Trait
 from kmeans_core.columns.values import amounts
+from kmeans_core.columns.variable import Numbers, Variable, sorted_sample
 from kmeans_core.recipe import Recipe, Scaling
 from kmeans_core.tables import units
 from kmeans_core.tables.table import Table
@@ -85,6 +86,10 @@ class Scalar(Feature, frozen=True, kw_only=True):
         if self.stand_ins:
             return np.where(np.isin(values, self.stand_ins), np.nan, values)
         return values
+
+    def variables(self, table: Table) -> list[Variable]:
+        values = self.read(table)
+        return [Numbers(self.column, values, self.with_tails(sorted_sample(values), Recipe()))]
 
     def outside(self, values: Floats) -> Mask:
         low, high = self.fences or (-np.inf, np.inf)

@@ -11,6 +11,7 @@ from kmeans_core.columns.round import Round
 from kmeans_core.columns.sample import Column, Sample
 from kmeans_core.columns.trait import Groups, Trait
 from kmeans_core.columns.values import amounts
+from kmeans_core.columns.variable import Choices, Variable
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
 from kmeans_core.tables.units import TIME_OF_DAY, with_unit
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from kmeans_core.export.sql_writer import Sql, SqlWriter
 
 _RADIANS_AN_HOUR = np.pi / 12
+_SPAN = 3  # hours
 
 
 class TimeOfDay(Round, frozen=True, kw_only=True, tag="time_of_day"):
@@ -44,6 +46,12 @@ class TimeOfDay(Round, frozen=True, kw_only=True, tag="time_of_day"):
 
     def read(self, table: Table) -> Floats:
         return amounts(table, self.column)
+
+    def variables(self, table: Table) -> list[Variable]:
+        """In spans of the clock, since 23:00 and 1:00 do not average to noon."""
+        codes = np.nan_to_num(self.read(table) % 24 // _SPAN, nan=-1).astype(np.int8)
+        spans = tuple(f"{hour:02}:00–{hour + _SPAN - 1:02}:59" for hour in range(0, 24, _SPAN))
+        return [Choices(self.column, codes, spans)]
 
     def points(self, values: Floats) -> Floats:
         """On a circle that is 24 hours around."""

@@ -1,5 +1,6 @@
 """`Trait`: one thing that can be said about a feature in each cluster."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -59,6 +60,7 @@ class Trait:
     overall_median: float = np.nan
     value: str | None = None  # which value of a category
     sides: Floats | None = None  # (2, k + 1): shares of low and of high answers, overall last
+    words: tuple[str, ...] = ()  # for each cluster, where a figure alone would not name it
 
     @property
     def typical(self) -> Floats:
@@ -70,7 +72,7 @@ class Trait:
 
     def show(self, value: float) -> str:
         if self.measure == "share":
-            return percent(value) if np.isfinite(value) else "blank"
+            return percent(value)
         return self.feature.show(value)
 
     def direction(self, cluster: int, above: str, below: str, graded: bool) -> str:
@@ -80,3 +82,35 @@ class Trait:
         if graded and side * self.typical[cluster] >= np.nanmax(side * self.typical):
             return f"{word.removesuffix('e').replace('early', 'earli')}est"
         return word
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One way in which a cluster stands out: its own figure beside the whole table's."""
+
+    label: str
+    own: float
+    overall: float
+    own_text: str
+    overall_text: str
+    low: float  # the ends of a scale that holds this figure for every cluster
+    high: float
+
+    def along(self, value: float) -> float:
+        """From 0 to 1."""
+        return float(np.clip((value - self.low) / (self.high - self.low or 1), 0, 1))
+
+
+def difference(
+    label: str, figures: Floats, overall: float, cluster: int, show: Callable[[float], str]
+) -> Difference:
+    """On a scale from zero, where the figures have one that they stay on one side of."""
+    low, high = min(np.nanmin(figures), overall), max(np.nanmax(figures), overall)
+    if show is percent:
+        low, high = 0, 1
+    elif low < 0 or high - low < 0.1 * high:
+        low -= 0.15 * (high - low)
+    else:
+        low = 0
+    own = float(figures[cluster])
+    return Difference(label, own, overall, show(own), show(overall), float(low), float(high))

@@ -14,6 +14,7 @@ from kmeans_core.columns.answer_words import NO, YES, means_dont_know
 from kmeans_core.columns.sample import OPTIONAL, Column, Sample
 from kmeans_core.columns.trait import Groups, Trait
 from kmeans_core.columns.values import key_of, levels
+from kmeans_core.columns.variable import Choices, Variable
 from kmeans_core.columns.worded import Worded
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
@@ -62,6 +63,11 @@ class YesNo(Worded, frozen=True, kw_only=True, tag="yes_no"):
         spelled = self._spelled(float(yes))
         plain = self.blank_rank is not None or {*map(key_of, self.answers)} <= YES | NO | {"0", "1"}
         return ("yes" if yes else "no") if plain or not spelled else spelled[0]
+
+    def variables(self, table: Table) -> list[Variable]:
+        codes = np.nan_to_num(self.read(table), nan=-1).astype(np.int8)
+        no, yes = self._said(False), self._said(True)
+        return [Choices(self.column, codes, (no, yes), featured=(1,), featured_label=yes)]
 
     def traits(self, values: Floats, groups: Groups, lift: Floats) -> list[Trait]:
         shares, overall = groups.means(values), float(np.nanmean(values))

@@ -38,8 +38,8 @@ class Customers(Describer):
             f"{orders} {'order' if orders == '1' else 'orders'} and {money} spent in all."
         )
 
-    def total_label(self, result: "Analysis", column: str) -> str:
-        return "revenue" if column == "monetary" else super().total_label(result, column)
+    def outcome_label(self, result: "Analysis", column: str) -> str:
+        return "revenue" if column == "monetary" else super().outcome_label(result, column)
 
 
 def _traits(result: "Analysis") -> dict[str, Trait]:

@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from kmeans_core.base.arrays import Ints
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.wording import Noun, cut_at_a_word, listing, percent, sentence_case
-from kmeans_core.columns.trait import Trait
-from kmeans_core.explain.rows import rows_frame, typical_rows
-from kmeans_core.explain.view import View, make_view
+from kmeans_core.columns.feature import Feature
+from kmeans_core.columns.trait import Difference, Trait
+from kmeans_core.explain.rows import find_rows, rows_frame, typical_rows
+from kmeans_core.explain.view import View
 from kmeans_core.features.overview import not_chosen
 from kmeans_core.recipe import SCALINGS
 
@@ -21,12 +23,15 @@ if TYPE_CHECKING:
 LONGEST_NAME = 60
 
 _STANDS_OUT = 0.45  # standard deviations
-_EXAMPLE_COLUMNS = 6
+_EXAMPLE_COLUMNS = 4
 
 
 class Describer:
     word = "cluster"
-    has_features = True  # If not, there are no profiles, rules or totals.
+    has_features = True  # If not, rows are compared by something else, and there are no rules.
+    own_columns: tuple[str, ...] = ()  # those that it describes itself, and no profile should
+    search_hint = "A name, ID or row"
+    most_drawn = 50_000  # rows, on the map
 
     def noun(self, result: "Analysis") -> Noun:
         return result.prepared.rows.noun
@@ -54,6 +59,34 @@ class Describer:
         ]
         return f"{opening}{sentence_case(listing(facts))}." if facts else opening.strip()
 
+    def differences(self, result: "Analysis", cluster: int) -> list[Difference]:
+        """The same, as figures for bars."""
+        traits = _standing_out(result, cluster)[:3] or result.profile.distinctive(cluster, 1e-9)[:2]
+        return [
+            trait.feature.difference(trait, cluster, result.prepared.label(trait.column))
+            for trait in traits
+            if np.isfinite(trait.means[cluster])
+        ]
+
+    def examples(self, result: "Analysis", cluster: int) -> list[str]:
+        """The names of a few typical rows, where rows have names."""
+        prepared, column = result.prepared, result.prepared.label_column
+        if not (column and prepared.has_names):
+            return []
+        names = prepared.table.frame[column].iloc[self.typical(result, cluster, 20)].dropna()
+        return [cut_at_a_word(str(name), 40) for name in names.unique()[:3]]
+
+    def about_rows(self, result: "Analysis", rows: Ints) -> str:
+        """What sets some rows apart, other than their columns."""
+        return ""
+
+    def search(self, result: "Analysis", query: str) -> Ints:
+        return find_rows(result.prepared, query)
+
+    def own_view(self, result: "Analysis") -> View | None:
+        """A map that suits these rows better than principal components do."""
+        return None
+
     def headline(self, result: "Analysis") -> str:
         prepared, sizes, noun = result.prepared, result.sizes, self.noun(result)
         features = [prepared.encoder.by_column[name] for name in [*result.profile.separation][:2]]
@@ -63,15 +96,14 @@ class Describer:
             f"{percent(sizes.max() / sizes.sum())} of the {noun.many}."
         )
 
-    def total_label(self, result: "Analysis", column: str) -> str:
+    def outcome_label(self, result: "Analysis", column: str) -> str:
         return result.prepared.label(column)
-
-    def view(self, result: "Analysis", columns: Sequence[str] | None, axes: int) -> View:
-        return make_view(result.prepared, columns, axes)
 
     def glimpse(self, result: "Analysis", rows: Ints) -> pd.DataFrame:
         """A little about each of some rows, by the file's row numbers."""
-        return rows_frame(result.prepared, rows, _EXAMPLE_COLUMNS)
+        prepared, features = result.prepared, result.prepared.encoder.by_column
+        leading = (name for best in result.profile.separation for name in features[best].columns)
+        return rows_frame(prepared, rows, [*leading][:_EXAMPLE_COLUMNS])
 
     def typical(self, result: "Analysis", cluster: int, most: int = 5) -> Ints:
         return typical_rows(result, cluster, most)
@@ -93,6 +125,8 @@ class Describer:
             yield "Filtered by", listing([prepared.label(f.column) for f in recipe.filters], 60)
         if recipe.compare == "pattern":
             yield "Compared by", "Pattern, with each row's own level taken out"
+        if aside := int(prepared.set_aside.sum()):
+            yield "Set aside by hand", self.noun(result).counted(aside)
         yield "Scaling", SCALINGS[recipe.scaling]
 
 
@@ -136,6 +170,12 @@ def _name(result: "Analysis", cluster: int, parts: int, graded: bool, exact: boo
     for size, room in [*((size, 40) for size in range(len(traits), 0, -1)), (1, 24)]:
         # In one order throughout, so that names can be compared at a glance.
         chosen = sorted(traits[:size], key=result.profile.traits.index)
-        if 0 < len(text := ", ".join(phrase(trait, room) for trait in chosen)) <= LONGEST_NAME:
+        if (
+            0
+            < len(text := ", ".join(dict.fromkeys(phrase(each, room) for each in chosen)))
+            <= LONGEST_NAME
+        ):
             break
-    return sentence_case(cut_at_a_word(text, LONGEST_NAME)) or "Near the average"
+    middling = {feature.MIDDLING for feature in result.prepared.encoder.features}
+    plain = middling.pop() if len(middling) == 1 else Feature.MIDDLING
+    return sentence_case(cut_at_a_word(text, LONGEST_NAME) or plain)

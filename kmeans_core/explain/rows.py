@@ -1,20 +1,26 @@
-"""Single rows: the typical, the borderline, why one is where it is, and those most like it."""
+"""Single rows: finding and listing them, why one is where it is, and those most like it."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.base.errors import InputError
+from kmeans_core.base.wording import number
 from kmeans_core.features.prepared import Prepared
 from kmeans_core.tables.names import key, unused
 from kmeans_core.tables.table import as_text
 
 if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis
+
+_LISTED = 60  # columns
 
 
 def _lowest(scores: Floats, most: int) -> Ints:
@@ -27,13 +33,6 @@ def typical_rows(result: "Analysis", cluster: int, most: int = 5) -> Ints:
     """The table's rows nearest to the centroid."""
     rows = result.prepared.shaping[result.members.labels == cluster]
     return np.take(rows, _lowest(result.distances[rows], most))
-
-
-def borderline_rows(result: "Analysis", cluster: int, most: int = 5) -> Ints:
-    """The cluster's rows that are almost as near to another centroid."""
-    mine, lines = result.members.labels == cluster, result.prepared.unflagged
-    own, other = result.nearest.cost[lines][mine], result.nearest.next_cost[lines][mine]
-    return np.take(result.prepared.shaping[mine], _lowest(-own / np.maximum(other, 1e-300), most))
 
 
 def _scaled_row(result: "Analysis", row: int) -> Floats:
@@ -65,6 +64,12 @@ class Why:
     def deciding(self) -> str:
         return next(iter(self.pulls))
 
+    def in_words(self, names: Sequence[str]) -> str:
+        return (
+            f"It is {number(self.distance)} from its centroid, and {number(self.next_distance)} "
+            f"from the next, “{names[self.runner_up]}”."
+        )
+
 
 def why(result: "Analysis", row: int) -> Why:
     points, cluster = result.study.points, int(result.assigned[row])
@@ -85,37 +90,66 @@ def why(result: "Analysis", row: int) -> Why:
     return Why(cluster, runner_up, own, other, dict(sorted(pulls.items(), key=lambda p: -p[1])))
 
 
-def find_rows(prepared: Prepared, query: str, most: int = 50) -> Ints:
-    """Rows by their number in the file, or by a part of their name or ID."""
+def find_rows(prepared: Prepared, query: str) -> Ints:
+    """By a name or ID, a row number, a part of a name, or else by any text; the first that fits."""
     table, query = prepared.table, query.strip()
-    found = np.zeros(len(table), bool)
-    if column := prepared.label_column:
-        found |= (
-            pc.match_substring(table.text(column), query, ignore_case=True)
-            .fill_null(False)
-            .to_numpy()
-        )
-    numbered = np.flatnonzero(table.row_numbers == (int(query[:12]) if query.isdecimal() else -1))
-    return np.array([*dict.fromkeys([*numbered, *np.flatnonzero(found)[:most]])], int)
+
+    def holding(column: str) -> Mask:
+        found = pc.match_substring(table.text(column), query, ignore_case=True)
+        return np.asarray(found.fill_null(False).to_numpy())
+
+    def attempts() -> Iterator[Mask]:
+        named = np.zeros(len(table), bool)
+        if column := prepared.label_column:
+            named = holding(column)
+            lengths = pc.utf8_length(pc.utf8_trim_whitespace(table.text(column))).fill_null(0)
+            yield named & (lengths.to_numpy() == len(query))
+        if query.isdecimal():
+            yield table.row_numbers == int(query[:12])
+        yield named
+        texts = [name for name, kind in table.kinds.items() if kind == "text"]
+        yield reduce(np.logical_or, map(holding, texts), named)
+
+    return np.flatnonzero(next((found for found in attempts() if found.any()), []))
 
 
-def with_similar(result: "Analysis", row: int) -> pd.DataFrame:
-    """A row and those most like it, each with its cluster."""
-    rows = np.array([row, *similar_rows(result, row)])
-    frame = rows_frame(result.prepared, rows)
-    frame.insert(0, unused("Cluster", {*map(key, frame.columns)}), result.assigned[rows] + 1)
-    return frame
+def with_similar(result: "Analysis", row: int) -> Ints:
+    return np.append(row, similar_rows(result, row, 8))
 
 
-def rows_frame(
-    prepared: Prepared, rows: Ints, most_columns: int = 30, first: str | None = None
-) -> pd.DataFrame:
-    """Some rows as they were typed: their name, then their features."""
+def rows_frame(prepared: Prepared, rows: Ints, columns: Sequence[str]) -> pd.DataFrame:
+    """Some rows as they were typed: their name, and then these columns."""
     table = prepared.table
-    names = dict.fromkeys([prepared.label_column, first, *(prepared.recipe.columns or ())])
-    shown = [name for name in names if name][:most_columns]
     cells = {
         prepared.label(name): as_text(table.raw[name].take(rows)).fill_null("").to_pylist()
-        for name in shown
+        for name in dict.fromkeys([prepared.label_column, *columns])
+        if name
     }
     return pd.DataFrame(cells, index=pd.Index(table.row_numbers[rows], name="Row"))
+
+
+def listed_rows(result: "Analysis", rows: Ints) -> pd.DataFrame:
+    """Some rows with their cluster. Numbers and dates are typed, so that they sort as such."""
+    prepared, names = result.prepared, listed_columns(result)
+    frame = prepared.table.frame.iloc[rows][names]
+    frame = frame.set_axis([*map(prepared.label, names)], axis=1)
+    head = unused(result.describer.word.capitalize(), {*map(key, frame.columns)})
+    titles = np.array([*result.titles, "None"], object)[result.assigned[rows]]
+    frame.insert(int(bool(prepared.label_column or result.describer.own_columns)), head, titles)
+    return frame.set_axis(pd.Index(prepared.table.row_numbers[rows], name="Row"))
+
+
+def listed_columns(result: "Analysis") -> list[str]:
+    prepared = result.prepared
+    first = [*result.describer.own_columns, prepared.label_column]
+    return [name for name in dict.fromkeys([*first, *prepared.table.kinds]) if name][:_LISTED]
+
+
+def in_order(result: "Analysis", rows: Ints, column: str | None, falling: bool, most: int) -> Ints:
+    """The first of some rows by a column, blanks last; with none, the most typical first."""
+    if column is None:
+        distances = np.nan_to_num(result.distances[rows], nan=np.inf)
+        return rows[_lowest(-distances if falling else distances, most)]
+    values = pa.table({"by": pa.array(result.prepared.table.frame[column].iloc[rows])})
+    order = pc.sort_indices(values, [("by", "descending" if falling else "ascending")])
+    return np.take(rows, np.asarray(order[:most], np.intp))

@@ -1,17 +1,16 @@
 """A result in brief: cards, small tables, and whether the clusters can be trusted."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from kmeans_core.base.wording import count, listing, percent, quoted, sentence_case
+from kmeans_core.base.wording import count, listing, percent, quoted
 from kmeans_core.choose.evidence import PRESENTABLE
 from kmeans_core.choose.stability import UNSTABLE, in_words
-from kmeans_core.columns.trait import Groups, Trait
-from kmeans_core.explain.columns import share_of_total, total_column
+from kmeans_core.columns.trait import Difference, Groups
 from kmeans_core.explain.profile import profile
 from kmeans_core.recipe import METRICS
 
@@ -27,19 +26,28 @@ class Card:
     share: float
     extent: str  # 95 customers (32%)
     sentence: str
-    total: str  # its share of a column's total, if there is one
+    differences: Sequence[Difference]  # what the sentence says, for bars
+    outcome: str  # its figure for the outcome, if there is one
+    examples: Sequence[str]  # names of typical rows
+    caveat: str
     note: str  # the user's
+
+    @property
+    def example(self) -> str:
+        text = f"For example: {listing(self.examples)}" if self.examples else ""
+        return text if text[-1:] in "”.…" else f"{text}."
 
 
 def cards(result: "Analysis") -> list[Card]:
     describer, shares = result.describer, result.sizes / result.sizes.sum()
-    noun, totals = describer.noun(result), [""] * result.k
-    if column := total_column(result):
-        of = describer.total_label(result, column)
-        totals = [
-            sentence_case(f"{percent(share)} of {noun.many}, {percent(part)} of {of}.")
-            for share, part in zip(shares, share_of_total(result, column), strict=True)
-        ]
+    noun, outcome = describer.noun(result), result.exhibits.outcome()
+
+    def caveat(cluster: int) -> str:
+        text = without_flagged(result, cluster)
+        if text and outcome:
+            return f"{text.removesuffix('.')}, except for the outcome, {outcome.label}."
+        return text
+
     return [
         Card(
             i + 1,
@@ -47,8 +55,11 @@ def cards(result: "Analysis") -> list[Card]:
             int(size),
             float(shares[i]),
             f"{noun.counted(size)} ({percent(shares[i])})",
-            f"{describer.sentence(result, i)} {without_flagged(result, i)}".strip(),
-            totals[i],
+            describer.sentence(result, i),
+            describer.differences(result, i),
+            outcome.on_card(i) if outcome else "",
+            describer.examples(result, i),
+            caveat(i),
             result.notes.get(i + 1, ""),
         )
         for i, size in enumerate(result.sizes)
@@ -106,22 +117,11 @@ def stability_in_words(result: "Analysis") -> list[str]:
     return [f"{in_words(overlap).capitalize()} ({overlap:.2f})" for overlap in result.stability]
 
 
-def trait_label(result: "Analysis", trait: Trait) -> str:
-    label = trait.feature.named(result.prepared.label(trait.column))
-    return label if trait.value is None else f"{label}: {trait.value}"
-
-
 def means(result: "Analysis") -> pd.DataFrame:
     prepared, columns = result.prepared, dict[str, Any]()
     for feature in prepared.encoder.features:
         columns |= feature.averages(feature.read(prepared.table)[prepared.shaping], result.members)
     return pd.DataFrame(columns, index=pd.RangeIndex(1, result.k + 1, name="cluster"))
-
-
-def means_in_words(result: "Analysis", most: int) -> pd.DataFrame:
-    """A row for each cluster, and a column for each of the leading features."""
-    traits = result.profile.leading(most)
-    return _by_title(result, {trait_label(result, t): [*map(t.show, t.means)] for t in traits})
 
 
 def quality(result: "Analysis") -> pd.DataFrame:

@@ -9,6 +9,6 @@ TERMS = {
     "Silhouette": "Near 1 for a row deep inside its cluster, and near 0 on a border.",
     "Stability": "The share of rows (Jaccard overlap) that a cluster has in common with its match "
     "when a random draw of the rows is clustered again. Under 0.6 is not to be trusted.",
-    "Flagged": "A row with a value so far out that it was kept from shaping the clusters.",
+    "Flagged": "A row that was kept from shaping the clusters: for a wild value, or by hand.",
     "Seed": "The number that fixes the search's random choices, so that it can be repeated.",
 }

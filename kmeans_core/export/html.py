@@ -37,3 +37,12 @@ def _templates() -> jinja2.Environment:
 
 def render(template: str, **values: object) -> bytes:
     return _templates().get_template(template).render(values).encode()
+
+
+def part(name: str, *values: object) -> str:
+    """One of the pieces in parts.html, for a page."""
+    return str(getattr(_templates().get_template("parts.html").module, name)(*values))
+
+
+def parts_style() -> str:
+    return _templates().get_template("parts.css").render()

@@ -61,6 +61,8 @@ def labelled_result(result: "Analysis", grouped: bool) -> Labelled:
     if grouped and rows.of_line is not None:
         rows = replace(rows, source=rows.table, lines=rows.table, of_line=None, made=())
     details: dict[str, NDArray[Any]] = {"distance": result.distances}
+    if prepared.encoded.flagged.any():
+        details = {"flagged": prepared.encoded.flagged, **details}
     if result.describer.has_features:
         silhouette, scored = np.full(len(rows.table), np.nan), result.silhouettes
         silhouette[prepared.shaping[scored.rows]] = scored.values
@@ -79,3 +81,10 @@ def rounded(values: Floats) -> Floats:
     """To six decimals, or to six digits where all values are small."""
     size = np.nanmax(np.abs(values), initial=0) or 1.0
     return np.round(values, 6 + int(np.clip(-np.log10(size), 0, 15)))
+
+
+def only_rows(result: "Analysis", rows: Ints) -> Labelled:
+    """Some rows of the table that was clustered, as the export has them."""
+    whole = result.labelled(grouped=True)
+    table = replace(whole.table, raw=whole.table.raw.take(rows))
+    return Labelled(table, {name: values.take(rows) for name, values in whole.added.items()})

@@ -23,12 +23,12 @@ def write_report(result: "Analysis", include_rows: bool) -> bytes:
     exhibits, describer, sweep = result.exhibits, result.describer, result.sweep
     cards, notices = [*exhibits.cards()], [*result.notices, *sweep.notices]
     charts = [
-        exhibits.shares(),
-        exhibits.map(legend=True) if include_rows else exhibits.outline_map(),
+        exhibits.outcome_chart() or exhibits.sizes(),
+        exhibits.picture(with_rows=include_rows),
     ]
+    profile = exhibits.profile(0, 20)
     rules, examples = [""] * result.k, []
     if describer.has_features:
-        charts += [exhibits.profile(), exhibits.separation()]
         rules = [_rule_of_thumb(result, rule) for rule in result.rules]
     if include_rows:
         examples = [
@@ -38,8 +38,11 @@ def write_report(result: "Analysis", include_rows: bool) -> bytes:
         notices = [notice.without_rows() for notice in notices]
         # The average of one or two rows would give those rows away.
         for tiny in np.flatnonzero(np.bincount(result.members.labels) < FEW_ROWS):
-            cards[tiny], rules[tiny] = replace(cards[tiny], sentence=_WITHHELD, total=""), ""
-            charts = [exhibits.sizes(), *charts[3:]]
+            cards[tiny], rules[tiny] = (
+                replace(cards[tiny], sentence=_WITHHELD, outcome="", differences=()),
+                "",
+            )
+            charts, profile = [exhibits.sizes()], []
     return render(
         "report.html",
         title=f"{describer.word.capitalize()}s in {result.prepared.table.name}",
@@ -47,6 +50,7 @@ def write_report(result: "Analysis", include_rows: bool) -> bytes:
         cards=cards,
         rules=rules,
         charts=charts,
+        profile=profile,
         examples=examples,
         settings=[*summary.settings(result)],
         notices=[notice for notice in notices if notice.topic != "formulas"],

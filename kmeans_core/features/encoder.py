@@ -168,7 +168,7 @@ class Reader:
         return included, flagged & included
 
 
-def learn(table: Table, passing: Mask, columns: Columns, recipe: Recipe) -> Encoder:
+def learn(table: Table, passing: Mask, aside: Mask, columns: Columns, recipe: Recipe) -> Encoder:
     """Learn the recipe's columns from the rows that pass the filters."""
     size, chosen = len(table), _one_for_each_feature([columns[n] for n in recipe.columns or ()])
     features = parallel_map(
@@ -189,6 +189,8 @@ def learn(table: Table, passing: Mask, columns: Columns, recipe: Recipe) -> Enco
             f"Every row has {cause}, so none is left to cluster. Choose fewer features, or "
             "change how blank cells and outliers are treated under Features."
         )
+    if (shaping & ~aside).any():  # Otherwise `Prepared.setting_aside` will refuse.
+        shaping &= ~aside
     rows: Mask | slice = slice(None) if shaping.all() else shaping
     learned = parallel_map(
         lambda f: f.learned(reader.values(f)[rows], recipe), draft.features, size

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kmeans_core.base.arrays import Ints
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.wording import count, listing, quoted, rows_text
 
@@ -18,8 +19,9 @@ _TOLD = 2  # of several notices of one kind
 
 def findings(prepared: "Prepared") -> Iterator[Notice]:
     numbers, own = prepared.encoder.numbers, [*feature_notices(prepared, new_rows=False)]
-    if prepared.encoded.flagged.any():
-        yield _flagged(prepared)
+    if len(wild := np.flatnonzero(prepared.encoded.flagged & ~prepared.set_aside)):
+        yield _flagged(prepared, wild)
+    yield from set_aside_notices(prepared)
     yield from (notice for notice in own if notice.topic == "stand_in")
     yield from left_out_notices(prepared)
     if names := tuple(feature.column for feature in numbers if feature.log_scale):
@@ -66,8 +68,16 @@ def feature_notices(prepared: "Prepared", new_rows: bool) -> Iterator[Notice]:
         yield Notice(topic, text, names, summary)
 
 
-def _flagged(prepared: "Prepared") -> Notice:
-    places = np.flatnonzero(prepared.encoded.flagged)
+def set_aside_notices(prepared: "Prepared") -> Iterator[Notice]:
+    if rows := int(prepared.set_aside.sum()):
+        text = (
+            f"Set aside by hand: {prepared.rows.noun.counted(rows)}. Such rows are flagged and get "
+            "their nearest cluster, but do not shape the clusters."
+        )
+        yield Notice("set_aside", text)
+
+
+def _flagged(prepared: "Prepared", places: Ints) -> Notice:
     causes = {
         feature: values[outside]
         for feature in prepared.encoder.numbers

@@ -10,6 +10,7 @@ from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import MOST_LEARNED
+from kmeans_core.base.memo import Memo
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.progress import report, reserve
 from kmeans_core.base.wording import listing
@@ -53,9 +54,27 @@ class Prepared:
     def label_column(self) -> str | None:
         return self.table.key or label_column(self.columns)
 
+    @property
+    def has_names(self) -> bool:
+        """Whether the rows have names that a person would know, not mere IDs."""
+        column = self.label_column
+        if column and column == self.table.key and self.table.kinds[column] == "text":
+            return not any(map(str.isdigit, "".join(self.table.frame[column].dropna()[:20])))
+        return bool(column and self.columns[column].role == "names")
+
     @cached_property
     def reader(self) -> Reader:
         return Reader(self.encoder, self.table)
+
+    @cached_property
+    def memo(self) -> Memo:
+        """For a few large things that follow from the features, whatever the clusters."""
+        return Memo(12)
+
+    @cached_property
+    def set_aside(self) -> Mask:
+        """The rows that are flagged by hand."""
+        return self.rows.numbered(self.recipe.set_aside) & self.encoded.included
 
     @cached_property
     def clustered(self) -> Ints:
@@ -118,6 +137,14 @@ class Prepared:
         encoded = Encoded(X, passing, self.encoded.flagged & passing)
         return replace(self, rows=replace(self.rows, passing=passing), encoded=encoded)
 
+    def setting_aside(self, numbers: tuple[int, ...]) -> Self:
+        """The same features, with these rows of the file flagged too."""
+        flagged = self.encoded.flagged | (self.rows.numbered(numbers) & self.encoded.included)
+        if numbers and (self.encoded.included & ~flagged).sum() < 2:
+            raise InputError("That would set aside nearly every row, and leave none to cluster.")
+        recipe = replace(self.recipe, set_aside=numbers)
+        return replace(self, recipe=recipe, encoded=replace(self.encoded, flagged=flagged))
+
     def outlying_rows(self, feature: Scalar) -> Ints:
         """The rows with an outlier in this feature, the farthest out first."""
         values, (low, high) = (
@@ -165,10 +192,11 @@ def prepare(
         raise InputError("No feature is chosen. Choose at least one column under Features.")
     table.require(recipe.columns)
     table.require_settled(recipe.columns)
-    used = encoder or learn(table, rows.passing, columns, recipe)
+    aside = rows.numbered(recipe.set_aside)
+    used = encoder or learn(table, rows.passing, aside, columns, recipe)
     prepared = Prepared(
         rows, _filled(recipe, used, columns), used, used.encode(table, rows.passing)
-    )
+    ).setting_aside(recipe.set_aside)
     return _with_mixing(prepared) if recipe.scaling == "learned" and not encoder else prepared
 
 

@@ -53,6 +53,8 @@ def _with_remedy(notice: Notice, prepared: Prepared, recipe: Recipe) -> Finding:
         return Finding(notice.text, "Do without the log", {"log": log})
     if notice.topic == "flagged":
         return Finding(notice.text, "Bring them back in", {"outliers": "keep"})
+    if notice.topic == "set_aside":
+        return Finding(notice.text, "Let them count again", {"set_aside": ()})
     if notice.topic == "stand_in":
         return Finding(notice.text, "These are real values", {"stand_ins": False})
     if notice.topic == "near_duplicates":

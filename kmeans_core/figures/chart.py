@@ -8,6 +8,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from kmeans_core.base.arrays import Floats
+
 
 @dataclass(frozen=True, eq=False)
 class Chart:
@@ -73,6 +75,7 @@ def figure(traces: Sequence[dict[str, Any]], height: int = 340, **layout: Any) -
             "font": {"size": 14},
         },
         "hovermode": "closest",
+        "dragmode": False,  # A swipe scrolls the page.
         "separators": ".,",
     }
     return go.Figure(list(traces), shared | layout)
@@ -96,3 +99,22 @@ def bars(labels: Sequence[str], series: Sequence[dict[str, Any]], **layout: Any)
         showlegend=len(series) > 1,
         **shared | layout,
     )
+
+
+def heatmap(
+    values: Floats, texts: Sequence[Sequence[str]], rows: Sequence[str], heads: Sequence[str]
+) -> go.Figure:
+    trace = {
+        "type": "heatmap",
+        "z": values,
+        "text": texts,
+        "texttemplate": "%{text}" if len(heads) <= 20 else "",
+        "textfont": {"color": "#1b2430"},
+        "hoverinfo": "text",
+        "showscale": False,
+        "colorscale": [[0, "#f3f1ec"], [1, "#55b8b8"]],
+        "xgap": 2,
+        "ygap": 2,
+    }
+    top = named_axis(heads, 16, side="top")
+    return figure([trace], height_for(len(rows)), xaxis=top, yaxis=rows_axis(rows))

@@ -47,7 +47,6 @@ def _curve(
         xaxis=axis("Number of clusters (k)", dtick=1 + len(values) // 15, fixedrange=True),
         yaxis=axis(title, fixedrange=True),
         annotations=marks,
-        dragmode=False,
     )
 
 

@@ -8,11 +8,16 @@ import pandas as pd
 
 from kmeans_core.base.memo import Memo
 from kmeans_core.choose.crossing import crossing
-from kmeans_core.explain import columns, summary
+from kmeans_core.explain import summary
 from kmeans_core.explain.compare import Comparison, Side, compare
+from kmeans_core.explain.map_views import Way, map_view, usual_view, ways_for
+from kmeans_core.explain.outcome import Outcome, outcome_column, outcome_of
+from kmeans_core.explain.overview import Line, Ranked, lines_of, ranked_columns
+from kmeans_core.explain.series import Curves, Series, curves_of, find_series
 from kmeans_core.explain.summary import Card
-from kmeans_core.figures import choosing, clusters, maps
+from kmeans_core.figures import choosing, clusters, columns, maps
 from kmeans_core.figures.chart import Chart
+from kmeans_core.figures.scene import Drawing, drawing_of
 
 if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis
@@ -20,6 +25,7 @@ if TYPE_CHECKING:
 _Value = TypeVar("_Value")
 _Options = ParamSpec("_Options")
 _MOST_KEPT = 60
+_VALUES_SHOWN = 3  # of a category, in the Profile
 
 
 def _once(
@@ -55,10 +61,6 @@ class Exhibits:
         return summary.stability_in_words(self.result)
 
     @_once
-    def averages(self) -> pd.DataFrame:
-        return summary.means_in_words(self.result, 60)
-
-    @_once
     def rules(self) -> pd.DataFrame:
         return summary.rules_table(self.result)
 
@@ -67,45 +69,64 @@ class Exhibits:
         return clusters.sizes(self.result)
 
     @_once
-    def share_of_total(self, column: str) -> Chart:
-        return clusters.share_of_total(self.result, column)
-
-    def shares(self) -> Chart:
-        """The clusters' sizes, beside their share of the chosen total if there is one."""
-        column = columns.total_column(self.result)
-        return self.share_of_total(column) if column else self.sizes()
+    def outcome(self) -> Outcome | None:
+        column = outcome_column(self.result)
+        return outcome_of(self.result, column) if column else None
 
     @_once
-    def map(
-        self,
-        axes: int = 2,
-        features: tuple[str, ...] | None = None,
-        *,
-        legend: bool = False,
-        marked: tuple[int, ...] = (),
-    ) -> Chart:
-        view = self.result.describer.view(self.result, features, axes)
-        return maps.cluster_map(self.result, view, legend=legend, marked=marked)
+    def outcome_chart(self) -> Chart | None:
+        found = self.outcome()
+        return columns.outcome_chart(self.result, found) if found else None
+
+    def ranked_columns(self) -> list[Ranked]:
+        return self.result.remembered("ranked columns", lambda: ranked_columns(self.result))
+
+    @_once
+    def profile(self, start: int, stop: int) -> list[tuple[Ranked, list[Line]]]:
+        """Some of the ranked columns, each with its figures."""
+        chosen = self.ranked_columns()[start:stop]
+        return [(each, lines_of(self.result, each, _VALUES_SHOWN)) for each in chosen]
+
+    @_once
+    def series(self) -> list[Series]:
+        return find_series(self.result.prepared)
+
+    @_once
+    def curves(self, series: Series) -> Curves:
+        return curves_of(self.result, series)
+
+    @_once
+    def curves_chart(self, series: Series, cluster: int | None = None) -> Chart:
+        return columns.curves_chart(self.result, self.curves(series), cluster)
+
+    @_once
+    def ways(self) -> list[Way]:
+        return ways_for(self.result)
+
+    def picture(self, *, with_rows: bool = True) -> Chart:
+        """The one that shows these clusters best, apart from any outcome."""
+        if self.ways()[0] == "curves":
+            return self.curves_chart(self.series()[0])
+        return self.map(legend=True) if with_rows else self.outline_map()
+
+    @_once
+    def map(self, *, legend: bool = False) -> Chart:
+        return maps.cluster_map(self.result, usual_view(self.result), legend=legend)
 
     @_once
     def outline_map(self) -> Chart:
-        return maps.outline_map(self.result, self.result.describer.view(self.result, None, 2))
+        return maps.outline_map(self.result, usual_view(self.result))
 
-    @_once
-    def profile(self) -> Chart:
-        return clusters.profile(self.result)
-
-    @_once
-    def separation(self) -> Chart:
-        return clusters.separation(self.result)
+    def drawing(self, way: Way, axes: tuple[str, ...], color_by: str | None) -> Drawing:
+        """For the Map page. These are large, so only the last few are kept, over all results."""
+        return self.result.prepared.memo.get(
+            (self, way, axes, color_by),
+            lambda: drawing_of(self.result, map_view(self.result, way, axes), color_by),
+        )
 
     @_once
     def distances(self) -> Chart:
         return clusters.distances(self.result)
-
-    @_once
-    def by_column(self, column: str) -> Chart:
-        return clusters.by_column(self.result, column)
 
     @_once
     def comparison(self, pinned: Side) -> tuple[Comparison, Chart]:

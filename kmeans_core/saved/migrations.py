@@ -32,3 +32,12 @@ def _model_from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
         "recipe": saved["recipe"] | {"kinds": kinds, "spread": False},
         "encoder": {"features": features, "most_blanks": encoder["most_blanks"]},
     }
+
+
+def upgraded_project(saved: Any) -> Any:
+    """A project file's decoded JSON. Version 1 had a column to total, which is now the outcome."""
+    project = saved.get("project") if saved["version"] == 1 else None
+    while isinstance(project, dict):
+        project["outcome"] = project.pop("total", None)
+        project = project.get("pinned")
+    return saved

@@ -38,6 +38,15 @@ class Rows:
         """Values for the table's rows, put back on the source's lines."""
         return values if self.of_line is None else np.append(values, missing)[self.of_line]
 
+    def numbered(self, numbers: Sequence[int]) -> Mask:
+        """The table's rows that hold any of these rows of the file."""
+        if not numbers:
+            return np.zeros(len(self.table), bool)
+        lines = np.isin(self.source.row_numbers, numbers)
+        if self.of_line is None:
+            return lines
+        return np.isin(np.arange(len(self.table)), self.of_line[lines])
+
 
 def select_rows(source: Table, recipe: Recipe) -> Rows:
     """A filter on a column of the file picks lines; one on a summary picks grouped rows."""

@@ -1,6 +1,5 @@
 """`Movie`: a Show as the player's browser side needs it, which then only has to draw."""
 
-import base64
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -8,14 +7,13 @@ from typing import Any
 from uuid import uuid4
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from kmeans_core.base import palette
 from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.progress import pulse
 from kmeans_core.base.wording import count, number
 from kmeans_core.engine.points import Points
-from kmeans_core.explain.view import Axis
+from kmeans_core.figures.canvas import Box, Ruler, box_around, packed, ruler_of
 from kmeans_core.teach import narration
 from kmeans_core.teach.arithmetic import Working, centroid_working, row_working
 from kmeans_core.teach.player_data import PlayerData
@@ -26,25 +24,6 @@ NO_CLUSTER = 255
 _GRID = 400  # regions are found on a grid of this many cells a side
 _TABLE_FEATURES = 4
 _DRAWING_BOX = (0.0, 10.0, 0.0, 10.0)
-
-Box = tuple[float, float, float, float]  # left, right, bottom, top
-
-
-def _packed(values: ArrayLike, dtype: str) -> str:
-    """Little-endian bytes as text; a tenth of the size and parsing time of a JSON list."""
-    return base64.b64encode(np.ascontiguousarray(values, dtype).tobytes()).decode()
-
-
-@dataclass(frozen=True)
-class Ruler:
-    """How to mark an axis: value = unlog(place * spread + center)."""
-
-    title: str
-    feature: str | None = None
-    center: float = 0.0
-    spread: float = 1.0
-    log_scale: float | None = None
-    is_date: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,21 +63,6 @@ class Movie:
     markers: list[str] = field(default_factory=list)
 
 
-def _ruler(axis: Axis) -> Ruler:
-    if (f := axis.feature) is None:
-        return Ruler(axis.title)
-    return Ruler(axis.title, f.column, f.center, f.spread, f.log_scale, f.type == "date")
-
-
-def _box(places: Floats) -> Box:
-    low, high = places.min(axis=0), places.max(axis=0)
-    room = 0.62 if len(places) <= 30 else 0.56  # A few rows are drawn with their names.
-    reach = room * np.where(high > low, high - low, (high - low).max() or 1)
-    middle = (low + high) / 2
-    (left, bottom), (right, top) = (middle - reach).tolist(), (middle + reach).tolist()
-    return left, right, bottom, top
-
-
 def sketch(setup: Setup, k: int) -> Movie:
     """Drawn points that are still too few for k clusters."""
     sentence = (
@@ -113,7 +77,7 @@ def sketch(setup: Setup, k: int) -> Movie:
     return Movie(
         uuid4().hex,
         "drawn",
-        _packed(places, "<f8"),
+        packed(places, "<f8"),
         names,
         rulers,
         _DRAWING_BOX,
@@ -140,9 +104,7 @@ class _Regions:
     def of(self, centroids: Floats) -> str:
         labels = self._points.nearest(centroids).labels
         starts = np.flatnonzero(np.diff(labels, prepend=-1))
-        return _packed(
-            np.column_stack([np.diff(starts, append=len(labels)), labels[starts]]), "<u4"
-        )
+        return packed(np.column_stack([np.diff(starts, append=len(labels)), labels[starts]]), "<u4")
 
 
 def _placed(
@@ -174,8 +136,8 @@ def _step_frames(show: PlayerRun, regions: _Regions | None) -> Iterator[Frame]:
             **_placed(player_data, step.centroids, step.sizes),
             inertia=step.inertia if step.sizes.sum() == step.rows or step.visited else None,
             inertia_text=number(step.inertia),
-            changed=_packed(changed, "<u4"),
-            joined=_packed(shown[changed], "u1"),
+            changed=packed(changed, "<u4"),
+            joined=packed(shown[changed], "u1"),
             stand_out=len(changed) < len(shown) and step.phase != "start",
             regions=regions.of(step.centroids) if regions and step.phase != "assign" else None,
         )
@@ -189,7 +151,7 @@ def _pick_frame(show: PlayerRun, pick: Pick) -> Frame:
         f"k-means++: {len(pick.centroids)} of {show.k} picked",
         narration.pick_sentence(show, pick),
         **_placed(show.player_data, pick.centroids),
-        chance=_packed(np.rint(255 * pick.chance / top), "u1"),
+        chance=packed(np.rint(255 * pick.chance / top), "u1"),
         top_chance=top,
     )
 
@@ -211,7 +173,7 @@ def make_movie(show: PlayerRun, start_at: int = 0) -> Movie:
         ]
     elif show.setup.start == "hand":
         outer = np.vstack([outer, player_data.on_screen(show.steps[0].centroids)])
-    box = _DRAWING_BOX if drawing else _box(outer)
+    box = _DRAWING_BOX if drawing else box_around(outer)
     regions = (
         None if player_data.view.is_projection or not show.steps else _Regions(player_data, box)
     )
@@ -226,9 +188,9 @@ def make_movie(show: PlayerRun, start_at: int = 0) -> Movie:
     return Movie(
         uuid4().hex,
         "drawn" if drawing else sha256(player_data.places.tobytes()).hexdigest(),
-        _packed(player_data.places, "<f8"),
+        packed(player_data.places, "<f8"),
         [name[:60] for name in player_data.names(player_data.drawn)],
-        tuple(map(_ruler, player_data.view.axes)),
+        tuple(map(ruler_of, player_data.view.axes)),
         box,
         frames,
         min(start_at, len(frames) - 1),

@@ -1,6 +1,7 @@
 """Texts to topics: vectors by words or by meaning, then the usual analysis of those vectors."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -13,15 +14,17 @@ from kmeans_core.base.arrays import Ints
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import check_texts
+from kmeans_core.base.memo import Memo
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.progress import Progress, watched_by
 from kmeans_core.base.wording import Noun, count, percent, shortened
-from kmeans_core.columns.trait import Groups
+from kmeans_core.columns.trait import Difference, Groups
 from kmeans_core.engine.points import unit_rows
-from kmeans_core.explain.clusters import study_of
+from kmeans_core.explain.clusters import all_points, study_of
 from kmeans_core.explain.describer import Describer, all_different
-from kmeans_core.explain.rows import similar_rows, typical_rows
+from kmeans_core.explain.rows import typical_rows
 from kmeans_core.explain.view import View, wheel_view
+from kmeans_core.features.findings import set_aside_notices
 from kmeans_core.features.prepared import prepare_vectors
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
@@ -39,12 +42,12 @@ _SNIPPET = 300
 class Corpus(Describer):
     """One column of texts, ready to be split into any number of topics, and to describe them."""
 
-    word, has_features = "topic", False
+    word, has_features, most_drawn, search_hint = "topic", False, 15_000, "A word or phrase"
 
     def __init__(self, table: Table, column: str, by: By) -> None:
         if by not in ("words", "meaning"):
             raise InputError('Texts can be grouped by "words" or by "meaning".')
-        self.table, self.column, self.by = table, column, by
+        self.table, self.column, self.by, self.own_columns = table, column, by, (column,)
         cells = table.text(column)
         check_texts(len(cells), cells.nbytes)
         blank = table.frame[column].isna().to_numpy()
@@ -57,12 +60,24 @@ class Corpus(Describer):
         vectors = unit_rows(self.words.vectors() if by == "words" else meaning.embed(self.texts))
         self.prepared = prepare_vectors(table, vectors, _RECIPE)
         self.study = study_of(self.prepared)
+        self._narrowed = Memo()
+
+    def setting_aside(self, numbers: tuple[int, ...]) -> "Corpus":
+        """The same texts, of which those in these rows shape no topic."""
+
+        def compute() -> Corpus:
+            other = copy(self)
+            other.prepared = self.prepared.setting_aside(numbers)
+            other.study = study_of(other.prepared)
+            return other
+
+        return self._narrowed.get(numbers, compute) if numbers else self
 
     @cached_property
     def are_short(self) -> bool:
         return bool(np.median([len(text.split()) for text in self.texts[:2_000]]) < _SHORT)
 
-    def search(self, query: str) -> Ints:
+    def search(self, result: Analysis, query: str) -> Ints:
         """The rows whose text holds `query`, with a topic or without."""
         found = pc.match_substring(self.table.text(self.column), query.strip(), ignore_case=True)
         return np.flatnonzero(found.fill_null(False).to_numpy())
@@ -77,24 +92,20 @@ class Corpus(Describer):
         """The texts in the topics that were saved, with no fitting."""
         labels, k = assigned[self.prepared.clustered[: len(assigned)]], int(assigned.max()) + 1
         whole = len(assigned) == len(self.texts) and labels.min() >= 0
-        if not (whole and k > 1 and np.bincount(labels, minlength=k).all()):
+        if not (
+            whole and k > 1 and np.bincount(labels[self.prepared.unflagged], minlength=k).all()
+        ):
             raise InputError("The saved topics do not fit these texts. Group them again.")
-        points, groups = self.study.points, Groups(labels, k)
-        centroids = unit_rows(np.column_stack([*map(groups.means, points.X.T)]))
+        points, groups = (
+            all_points(self.prepared, self.study),
+            Groups(labels[self.prepared.unflagged], k),
+        )
+        centroids = unit_rows(np.column_stack([*map(groups.means, self.study.points.X.T)]))
         nearest = points.nearest(centroids)._replace(labels=labels.astype(np.int32))
         return Analysis(self.prepared, self.study, centroids, nearest, replace(_RECIPE, k=k), self)
 
     def keywords(self, result: Analysis) -> list[list[str]]:
         return result.remembered("keywords", lambda: self.words.keywords(result.assigned, result.k))
-
-    def similar(self, result: Analysis, row: int, most: int = 5) -> Ints:
-        if result.assigned[row] < 0:
-            return np.empty(0, int)
-        return self._different(similar_rows(result, row, 20 * most), most)
-
-    def with_their_topics(self, result: Analysis, rows: Ints) -> pd.DataFrame:
-        titles = [*result.titles, "No topic"]
-        return self.glimpse(result, rows).assign(Topic=[titles[i] for i in result.assigned[rows]])
 
     def _different(self, rows: Ints, most: int) -> Ints:
         first = {self.texts[row]: row for row in rows[::-1]}
@@ -110,6 +121,18 @@ class Corpus(Describer):
     def sentence(self, result: Analysis, cluster: int) -> str:
         return f"Keywords: {', '.join(self.keywords(result)[cluster]) or 'none stand out'}."
 
+    def differences(self, result: Analysis, cluster: int) -> list[Difference]:
+        return []
+
+    def examples(self, result: Analysis, cluster: int) -> list[str]:
+        return [f"“{self.snippet(row, 120)}”" for row in self.typical(result, cluster, 1)]
+
+    def about_rows(self, result: Analysis, rows: Ints) -> str:
+        sides = np.where(result.assigned < 0, -1, 1)
+        sides[rows] = 0
+        words = self.words.keywords(sides, 2)[0][:6]
+        return f"The words that set them apart: {', '.join(words)}." if words else ""
+
     def headline(self, result: Analysis) -> str:
         sizes = result.sizes
         return (
@@ -117,7 +140,7 @@ class Corpus(Describer):
             f"“{result.names[0]}”, holds {percent(sizes[0] / sizes.sum())} of them."
         )
 
-    def view(self, result: Analysis, columns: Sequence[str] | None, axes: int) -> View:
+    def own_view(self, result: Analysis) -> View:
         return wheel_view(result.centroids, self.prepared.X)
 
     def glimpse(self, result: Analysis, rows: Ints) -> pd.DataFrame:
@@ -129,10 +152,10 @@ class Corpus(Describer):
         return self._different(typical_rows(result, cluster, 20 * most), most)
 
     def notices(self, result: Analysis) -> list[Notice]:
-        left_out = len(self.texts) - len(self.prepared.shaping)
+        left_out = len(self.texts) - len(self.prepared.clustered)
         why = "empty" if self.by == "meaning" else "empty, or no telling word shared with another"
         text = f"With no topic ({why}): {count(left_out, 'text')}. The export keeps them in place."
-        return [Notice("left_out", text)] if left_out else []
+        return [*[Notice("left_out", text)][:left_out], *set_aside_notices(self.prepared)]
 
     def settings(self, result: Analysis) -> Iterator[tuple[str, str]]:
         method = {"words": "TF-IDF, reduced by SVD", "meaning": meaning.MODEL}

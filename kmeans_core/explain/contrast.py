@@ -1,0 +1,67 @@
+"""How much a column differs between clusters, and whether chance would explain that."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kmeans_core.base.arrays import Floats, Ints, Mask
+from kmeans_core.columns.trait import Groups
+from kmeans_core.columns.variable import Variable, mean_ranks
+
+_LEVEL = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    counts: Ints  # (clusters, bins)
+    strength: float  # the share of the column's variation that lies between clusters
+    p_value: float  # of so large a difference, were the column unrelated to the clusters
+
+
+def contrast(variable: Variable, rows: Ints, groups: Groups) -> Contrast:
+    """Kruskal and Wallis's test for what has an order, and a test of the cross-table otherwise."""
+    from scipy.special import chdtrc
+
+    counts = groups.counts(variable.codes[rows], variable.size)
+    table = counts[counts.any(axis=1)][:, counts.any(axis=0)]
+    if min(table.shape) < 2:
+        return Contrast(counts, 0.0, 1.0)
+    sizes, totals, n = table.sum(axis=1), table.sum(axis=0), table.sum()
+    if variable.is_ordered and len(totals) > 2:
+        ranks = mean_ranks(totals) - 0.5
+        strength = float(((table @ ranks) ** 2 / sizes).sum() / (totals @ ranks**2))
+        return Contrast(counts, strength, float(chdtrc(len(sizes) - 1, (n - 1) * strength)))
+    expected = np.outer(sizes, totals) / n
+    squares = (table - expected) ** 2
+    strength = float((squares / sizes[:, None]).sum() / (totals * (1 - totals / n)).sum())
+    # With rare values each of these two can be too eager, in different tables. Take the milder.
+    pearson = (squares / expected).sum()
+    likelihood_ratio = 2 * (table * np.log(np.maximum(table, 1) / expected)).sum()
+    freedom = (len(sizes) - 1) * (len(totals) - 1)
+    return Contrast(counts, strength, float(chdtrc(freedom, min(pearson, likelihood_ratio))))
+
+
+def within_chance(p_values: Floats) -> Mask:
+    """Holm's method: the odds that any unrelated column goes unmarked stay under 1 in 20."""
+    order = np.argsort(p_values, kind="stable")
+    marked = np.empty(len(order), bool)
+    limits = _LEVEL / np.arange(len(order), 0, -1)
+    marked[order] = np.logical_or.accumulate(p_values[order] > limits)
+    return marked
+
+
+def agreement_of(counts: Ints) -> float:
+    """The adjusted Rand index of a cross-table: 1 for the same groups, about 0 for unrelated."""
+    both, clusters, values, everyone = (
+        float((part * (part - 1.0)).sum())
+        for part in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
+    )
+    by_chance = clusters * values / (everyone or 1)
+    room = (clusters + values) / 2 - by_chance
+    return (both - by_chance) / room if room else 0.0
+
+
+def agreement_in_words(agreement: float) -> str:
+    steps = [(0.85, "almost exactly"), (0.55, "well"), (0.2, "in part"), (-1, "hardly at all")]
+    word = next(word for least, word in steps if agreement >= least)
+    return f"{word} (agreement {agreement:z.2f})"
