@@ -12,6 +12,7 @@ explore = [
     st.Page("pages/explore/step_through.py", title="Step through", icon="▶️"),
     st.Page("pages/explore/choose_k.py", title="Choose k", icon="📉"),
     st.Page("pages/explore/clusters.py", title="Clusters", icon="🧩"),
+    st.Page("pages/explore/map.py", title="Map", icon="🗺️"),
     st.Page("pages/explore/export.py", title="Export", icon="📦"),
     st.Page("pages/explore/new_rows.py", title="New rows", icon="🏷️"),
 ]

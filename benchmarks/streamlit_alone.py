@@ -8,8 +8,7 @@ from time import perf_counter
 
 import kmeans_core as core
 from benchmarks.timing import business_table, clock, csv_bytes, heads, line, run, seconds
-from kmeans_core.explain.view import make_view
-from kmeans_core.figures import choosing, clusters, maps
+from kmeans_core.figures import choosing
 from kmeans_core.teach.setup import Setup
 from tests.driving import Tab, running_app, running_browser
 
@@ -21,7 +20,7 @@ _CLICK_TO_PAINT = """async (button) => {
   await frame();
   return (performance.now() - began) / 1000;
 }"""
-_CLICK_TO_PLOT = """(button) => new Promise((done) => {
+CLICK_TO_PLOT = """(button) => new Promise((done) => {
   const began = performance.now();
   const title = () => document.querySelector(".gtitle")?.textContent;
   const before = title();
@@ -30,7 +29,7 @@ _CLICK_TO_PLOT = """(button) => new Promise((done) => {
   button.click();
   look();
 })"""
-_FRAGMENT = """
+FRAGMENT = """
 import numpy as np, plotly.graph_objects as go, streamlit as st
 X = np.random.default_rng(0).normal(size=(int(st.query_params["rows"]), 2))
 
@@ -78,15 +77,14 @@ def _figures(table: core.Table) -> dict[str, list[str]]:
             choosing.elbow(sweep, k),
             choosing.silhouette_by_k(sweep, k),
             choosing.silhouette_plot(result.silhouettes),
-            maps.cluster_map(result, make_view(result.prepared), legend=False),
+            result.exhibits.map(),
             choosing.splits(sweep, k),
         ]
 
     result = core.analyze(table)
     charts = {k: choose_k(core.analyze(table, core.Recipe(k=int(k)))) for k in OTHER_KS}
     charts["Choose k"] = choose_k(result)
-    details = clusters.sizes(result), clusters.profile(result), clusters.separation(result)
-    charts["Clusters"] = [charts["Choose k"][3], *details]
+    charts["Clusters"] = [result.exhibits.outcome_chart() or result.exhibits.picture()]
     return {name: [chart.figure.to_json() for chart in some] for name, some in charts.items()}
 
 
@@ -149,12 +147,12 @@ def player() -> None:
 
     heads("Click to paint", "The player", "Plotly in a fragment", "Ratio")
     with tempfile.TemporaryDirectory() as folder, running_browser() as browser:
-        (script := Path(folder, "fragment.py")).write_text(_FRAGMENT)
+        (script := Path(folder, "fragment.py")).write_text(FRAGMENT)
         with running_app() as (ours, _), running_app(script) as (theirs, _):
             for rows in (300, 5_000, 50_000):
                 link = Setup("generated", shape="uniform", rows=rows, k=4).to_link()
                 mine = steps(Tab(browser, ours, f"step_through?setup={link}"), _CLICK_TO_PAINT)
-                other = steps(Tab(browser, theirs, f"?rows={rows}"), _CLICK_TO_PLOT)
+                other = steps(Tab(browser, theirs, f"?rows={rows}"), CLICK_TO_PLOT)
                 line(f"{rows:,} rows", seconds(mine), seconds(other), f"{other / mine:.1f}")
 
 

@@ -137,6 +137,14 @@ class Tab:
         with self.rerun():
             self.page.locator("input[type=file]").nth(which).set_input_files(file)
 
+    def drag(self, first, *more, release=True):
+        self.page.mouse.move(*first)
+        self.page.mouse.down()
+        for pixel in more:
+            self.page.mouse.move(*pixel, steps=2)
+        if release:
+            self.page.mouse.up()
+
     def rename(self, name):
         """Names the first cluster."""
         self.page.get_by_role("button", name="Rename").first.click()
@@ -156,3 +164,14 @@ class Tab:
     @property
     def main(self):
         return self.page.get_by_test_id("stMain")
+
+
+def swipe(tab, first, *more):
+    """Moves a finger through these pixels, and returns how far the page scrolled."""
+    finger, before = tab.context.new_cdp_session(tab.page), tab.main.evaluate("e => e.scrollTop")
+    for kind, pixels in ("touchStart", [first]), ("touchMove", more), ("touchEnd", [None]):
+        for pixel in pixels:
+            points = [{"x": pixel[0], "y": pixel[1]}] if pixel else []
+            finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            tab.page.wait_for_timeout(120)
+    return tab.main.evaluate("e => e.scrollTop") - before

@@ -100,7 +100,7 @@ if saved and project.fitted:
     model, origin = saved, f"the saved model {project.fitted.origin}"
 else:
     heading("New rows", main)
-    model, origin = main.analysis().model, main.project.name
+    model, origin = main.analysis().model, main.table().name
 if workspace.lost:
     ask_for_file_again(workspace.lost)
 needs = some_of(columns_read(model.recipe), 140)

@@ -14,10 +14,11 @@ from kmeans_core.explain.following import waiting_names
 from kmeans_core.explain.summary import Card
 from kmeans_core.export.excel import excel_obstacle
 from kmeans_core.export.file_names import file_stem
+from kmeans_core.export.html import part, parts_style
 from kmeans_core.project_file import SUFFIX, save_project
 from pages.shared.server.budget import claim_for_workbook
 from pages.shared.state.workspace import Workspace
-from pages.shared.text import plain
+from pages.shared.text import marked, plain
 from pages.shared.widgets import control, download, page_of
 
 _STABILITY = (
@@ -26,9 +27,7 @@ _STABILITY = (
 )
 
 
-def show_cards(
-    workspace: Workspace, result: Analysis, more: Callable[[int], str] | None = None
-) -> Callable[[], None]:
+def show_cards(workspace: Workspace, result: Analysis) -> Callable[[], None]:
     """Returns a function that adds the stability. Call it last, so that the page need not wait."""
     if names := waiting_names(result, workspace.project.namings):
         st.info(
@@ -37,21 +36,30 @@ def show_cards(
                 "result does not have. A name comes back whenever its cluster does."
             )
         )
+    st.html(f"<style>{parts_style()}</style>")
     shown = page_of(result.exhibits.cards(), 12, "cards")
     grid = st.grid(2 if len(shown) in (2, 4) else 3, min_column_width=250, border=True)
     waiting: dict[int, DeltaGenerator] = {}
     for card in shown:
         cluster = card.number - 1
         with grid.container(gap="xxsmall", height="stretch"):
-            mark = f':color[{palette.glyph(cluster)}]{{foreground="{palette.color(cluster)}"}}'
-            st.subheader(f"{mark} {card.number}\\. {plain(card.name)}", anchor=False)
-            st.markdown(f"**{plain(card.extent)}**")
-            st.markdown(plain(f"{card.sentence} {card.total} {more(cluster) if more else ''}"))
+            st.subheader(marked(result.titles, cluster), anchor=False)
+            st.markdown(f"**{plain(card.extent)}**  \n{plain(card.outcome)}")
+            if card.differences:
+                st.html(part("bars", card.differences, palette.color(cluster)))
+            else:
+                st.markdown(plain(card.sentence))
+            if about := f"{card.example} {card.caveat}".strip():
+                st.caption(plain(about))
             if card.note:
                 st.markdown(f"*{plain(card.note)}*")
             with st.container(horizontal=True, vertical_alignment="center"):
                 waiting[cluster] = st.empty()
                 _rename(workspace, card)
+    if any(card.differences for card in shown):
+        st.caption(
+            "A bar is the cluster's average or share; the tick, and “vs”, the whole table's."
+        )
 
     def add_stability() -> None:
         for cluster, place in waiting.items():

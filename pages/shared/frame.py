@@ -124,7 +124,7 @@ def _summarize(workspace: Workspace, place: DeltaGenerator) -> None:
     pattern = ", by pattern" if recipe.compare == "pattern" else ""
     lines = [
         ":gray[Your table]",
-        f"**{plain(project.name if project.files else f'{project.name} (sample)')}**",
+        f"**{plain(workspace.table().title)}**",
         plain(rows),
         f"Features: {plain(some_of(features, 60) or 'none')}",
         f"Scaling: {SCALINGS[recipe.scaling].lower()}{pattern}",

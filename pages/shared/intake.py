@@ -92,7 +92,7 @@ def show_reading(
     workspace: Workspace, project: Project, table: Table | None, *, with_preview: bool = False
 ) -> None:
     """`table` is None if the file could not be read. Unless `with_preview`, that is folded away."""
-    if len(project.files) != 1:
+    if len(project.files) != 1 or project.inside:
         if table and with_preview:
             st.dataframe(file_preview(table).iloc[:, 2:], height=388)
         return

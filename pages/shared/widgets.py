@@ -107,12 +107,28 @@ def show_refusal_near(workspace: Workspace, control_name: str) -> None:
 def heading(title: str, workspace: Workspace) -> None:
     """A page's title, and a word if the table is only a sample."""
     st.title(title, anchor=False)
+    way_back(workspace)
     if workspace.lost:
         ask_for_table_again(workspace.lost, title)
-    elif title != "Data" and not workspace.project.files:
+    elif title != "Data" and not workspace.project.inside and not workspace.project.files:
         st.caption(
             f"This is the {workspace.project.name} sample. Upload your own table on the Data page."
         )
+
+
+def way_back(workspace: Workspace) -> None:
+    if (inside := workspace.project.inside) and (outer := workspace.project.outer):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(
+                "Back out",
+                icon=":material/arrow_back:",
+                on_click=workspace.propose,
+                args=(lambda _: outer,),
+                size="small",
+            )
+            st.caption(
+                plain(f"You are looking inside {inside.title[0].lower()}{inside.title[1:]}.")
+            )
 
 
 def ask_for_table_again(lost: Opened, title: str) -> None:

@@ -81,7 +81,7 @@ def show_segments(workspace: Workspace) -> None:
         with st.expander(plain(f"{columns_of(project.recipe.grouping)} Change the columns")):
             column_controls(workspace, project, table)
         show_reading(workspace, project, table)
-    show_chart(result.exhibits.shares())
+    show_chart(result.exhibits.outcome_chart() or result.exhibits.sizes())
     picker = st.container()
     add_stability = show_cards(workspace, result)
     show_notices(n for n in result.prepared.notices if n.topic not in ("logged", "near_duplicates"))

@@ -8,7 +8,6 @@ import streamlit as st
 
 from kmeans_core.analysis import Analysis
 from kmeans_core.base.errors import InputError
-from kmeans_core.base.wording import count
 from kmeans_core.export.delimited import formula_notices
 from kmeans_core.export.file_names import csv_name, file_stem
 from kmeans_core.project import Project
@@ -18,8 +17,9 @@ from kmeans_core.uses.documents import By, Corpus
 from pages.shared.cards import save_button, show_cards, workbook_button
 from pages.shared.choosing import k_picker, show_curves, show_verdict
 from pages.shared.intake import paste_box, show_reading, show_refused, uploader
+from pages.shared.map.section import show_map
+from pages.shared.outcome import outcome_picker, show_profile
 from pages.shared.state.session import SAMPLE_TEXTS, current_session
-from pages.shared.text import plain
 from pages.shared.widgets import (
     PageEnds,
     ask_for_file_again,
@@ -28,13 +28,11 @@ from pages.shared.widgets import (
     download,
     lead,
     next_page,
-    page_of,
-    pick_one,
     show_chart,
     show_notices,
+    way_back,
 )
 
-MATCHES_LISTED = 50
 MANY_TOPICS = 15
 
 
@@ -98,38 +96,6 @@ def show_settings(corpus: Corpus) -> None:
         )
 
 
-def show_search(corpus: Corpus, result: Analysis) -> None:
-    query = st.text_input("Search the texts", width=360, placeholder="A word or phrase").strip()
-    found = corpus.search(query) if query else None
-    show_chart(
-        result.exhibits.map(legend=True, marked=() if found is None else tuple(found[:3_000]))
-    )
-    if found is None:
-        topic = st.selectbox(
-            "The most typical texts of",
-            range(result.k),
-            format_func=result.titles.__getitem__,
-            width=420,
-        )
-        found = corpus.typical(result, topic)
-    else:
-        st.markdown(
-            plain(f"{count(len(found), 'text')} found. Those with a topic are ringed on the map.")
-        )
-    if not len(found):
-        return
-    listed, wide = (
-        page_of(found, MATCHES_LISTED, "matches"),
-        {"Text": st.column_config.TextColumn(width="large")},
-    )
-    st.dataframe(corpus.with_their_topics(result, listed), column_config=wide)
-    row = pick_one(
-        "See the texts most like", {row: corpus.snippet(row, 110) for row in listed.tolist()}
-    )
-    assert row is not None
-    st.dataframe(corpus.with_their_topics(result, corpus.similar(result, row)), column_config=wide)
-
-
 def show_downloads(result: Analysis) -> None:
     table = result.prepared.table
     stem = file_stem(table.name)
@@ -149,6 +115,7 @@ workspace = session.texts
 project, take = workspace.project, partial(session.take, workspace)
 
 st.title("Documents", anchor=False)
+way_back(workspace)
 if workspace.lost:
     ask_for_file_again(workspace.lost)
 uploader("Upload a table with a column of text, or several text files", "texts", take, many=True)
@@ -169,13 +136,17 @@ show_settings(corpus)
 show_reading(workspace, project, corpus.table)
 picker = st.container()
 show_downloads(result)
-add_stability = show_cards(
-    workspace,
-    result,
-    lambda topic: f"For example: “{corpus.snippet(corpus.typical(result, topic, 1)[0], 120)}”",
-)
-show_notices([*corpus.notices(result), *formula_notices(corpus.table)])
-show_search(corpus, result)
+add_stability = show_cards(workspace, result)
+show_notices([*result.describer.notices(result), *formula_notices(corpus.table)])
+st.subheader("Map", anchor=False)
+show_map(workspace)
+if result.exhibits.ranked_columns():
+    with (others := st.expander("The other columns, by topic", key="by_topic", on_change="rerun")):
+        if others.open:
+            outcome_picker(workspace, result)
+            if chart := result.exhibits.outcome_chart():
+                show_chart(chart)
+            show_profile(workspace, result)
 
 sweep = result.sweep
 with picker:

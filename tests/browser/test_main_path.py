@@ -24,6 +24,7 @@ def test_upload_a_table_and_leave_with_clusters(open_tab, tmp_path):
     tab.click("Next: Clusters", "link")
     expect(tab.main).to_contain_text("Highly stable")
     tab.rename("Starters")
+    tab.click("Next: Map", "link")
     tab.click("Next: Export", "link")
 
     rows = pd.read_csv(io.BytesIO(tab.download("CSV")))
@@ -43,7 +44,7 @@ def test_upload_a_table_and_leave_with_clusters(open_tab, tmp_path):
 
     (tmp_path / "report.html").write_bytes(report)
     tab.page.goto((tmp_path / "report.html").as_uri())
-    expect(tab.page.locator(".js-plotly-plot")).to_have_count(6)
+    expect(tab.page.locator(".js-plotly-plot")).to_have_count(4)
 
 
 def test_odd_column_names_are_shown_as_typed(open_tab):
@@ -54,9 +55,9 @@ def test_odd_column_names_are_shown_as_typed(open_tab):
     assert all(name in sentence.inner_text().replace("\u2060", "") for name in names)
     expect(sentence.locator("a, b, em, .katex")).to_have_count(0)
     tab.go("Clusters")
-    ticks = tab.page.locator(".stPlotlyChart").last.locator(".ytick text")
-    expect(ticks).to_have_count(5)
-    assert sorted(ticks.all_text_contents()) == sorted(names)
+    heads = tab.page.locator(".profile th[scope=row]")
+    expect(heads).to_have_count(5)
+    assert sorted(t.removesuffix(" average") for t in heads.all_inner_texts()) == sorted(names)
 
 
 def test_customers(open_tab):
@@ -72,9 +73,9 @@ def test_documents(open_tab):
     lines = ["red apple pie", "green apple pie", "fast train ride", "slow train ride"]
     tab.upload(("notes.txt", "\n".join(lines).encode()))
     expect(tab.main).to_contain_text("4 texts fall into 2 topics")
-    tab.page.get_by_label("Search the texts").fill("Train")
+    tab.page.get_by_label("Find", exact=True).fill("Train")
     tab.page.keyboard.press("Enter")
-    expect(tab.main).to_contain_text("2 texts found")
+    expect(tab.main).to_contain_text("has 2 texts")
     topics = pd.read_csv(io.BytesIO(tab.download("CSV")))["topic"]
     assert topics[0] == topics[1] != topics[2] == topics[3]
 

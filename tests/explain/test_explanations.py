@@ -9,13 +9,13 @@ from made_up import people, ratings
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
-from sklearn.metrics import adjusted_rand_score
 
 from kmeans_core import Recipe, analyze, rfm, sample_table
-from kmeans_core.explain import columns, rows
+from kmeans_core.explain import rows
 from kmeans_core.explain.compare import compare, side_of
+from kmeans_core.explain.map_views import usual_view
 from kmeans_core.explain.view import make_view
-from kmeans_core.figures.maps import drawn_lines
+from kmeans_core.figures.scene import drawn_rows
 from kmeans_core.shape.purchases import guess_columns
 from kmeans_core.teach.shapes import generate
 
@@ -47,20 +47,10 @@ def test_a_skewed_column_is_described_by_its_median():
     )
 
 
-def test_separation_totals_and_cross_tables_equal_pandas(result):
+def test_separation_equals_pandas(result):
     frame, labels = people(), result.labels
     between = frame.groupby(labels)["age"].transform("mean").var() / frame["age"].var()
     assert result.profile.separation["age"] == pytest.approx(between)
-    totals = frame.groupby(labels)["income"].sum()
-    assert columns.share_of_total(result, "income") == pytest.approx(totals / totals.sum())
-    medians = columns.quantiles(result, "age")[:, 2]
-    assert medians == pytest.approx(frame.groupby(labels)["age"].median())
-    crossed, wanted = (
-        columns.cross_table(result, "city"),
-        pd.crosstab(labels, frame["city"]),
-    )
-    assert (crossed.counts[wanted.columns].to_numpy() == wanted.to_numpy()).all()
-    assert crossed.agreement == pytest.approx(adjusted_rand_score(labels, frame["city"]))
 
 
 @pytest.mark.parametrize("name", ["Countries", "Wine", "Customers"])
@@ -79,12 +69,10 @@ def test_a_rule_as_it_is_worded_has_the_accuracy_that_is_claimed(name):
         assert min(rule.catches, rule.right) > 0.7
 
 
-def test_typical_borderline_and_similar_rows_equal_plain_distances(result):
+def test_typical_and_similar_rows_equal_plain_distances(result):
     X = result.prepared.X
     to_centroids = cdist(X, result.centroids)
     assert rows.typical_rows(result, 1).tolist() == np.argsort(to_centroids[:, 1])[:5].tolist()
-    two = np.sort(to_centroids[:60], axis=1)
-    assert rows.borderline_rows(result, 0)[0] == (two[:, 0] / two[:, 1]).argmax()
     assert rows.similar_rows(result, 7).tolist() == np.argsort(cdist(X[[7]], X)[0])[1:6].tolist()
     why = rows.why(result, 70)
     assert [why.distance, why.next_distance] == pytest.approx(np.sort(to_centroids[70])[:2])
@@ -131,7 +119,7 @@ def test_the_projection_equals_scikit_learns_pca():
 def test_the_map_of_a_large_table_is_a_sample_that_keeps_a_small_cluster():
     X = np.random.default_rng(0).normal(size=(100_000, 2)) + 50 * (np.arange(100_000) < 20)[:, None]
     result = analyze(pd.DataFrame(X), Recipe(k=3))
-    lines = drawn_lines(result)
+    lines = drawn_rows(result, usual_view(result), 3_000)
     assert len(lines) < 4_000
     assert (lines < 20).sum() == 20
 
@@ -144,9 +132,11 @@ def test_counts_and_totals_include_a_flagged_row_and_averages_say_that_they_do_n
     assert rows["flagged"].sum() == 1
     card, own = result.exhibits.cards()[1], rows[rows["cluster"] == 2]
     assert card.extent.startswith(f"{len(own)} rows")
-    assert card.total.endswith(f"{own['revenue'].sum() / rows['revenue'].sum():.0%} of revenue.")
-    assert card.sentence.endswith("leave out 1 flagged row.")
-    assert columns.cross_table(result, "city").counts.to_numpy().sum() == 150
+    assert card.outcome.endswith(
+        f"{own['revenue'].sum() / rows['revenue'].sum():.0%} of the total."
+    )
+    assert card.caveat == "Averages leave out 1 flagged row, except for the outcome, revenue."
+    assert result.with_outcome("city").exhibits.outcome().counts.sum() == 150
 
 
 def test_scores_called_recency_frequency_and_monetary_are_described_as_any_table():

@@ -75,7 +75,7 @@ def test_the_workbook_has_values_as_values_and_text_as_text(typed):
     assert rows[4][2] == "oops"
     assert rows[5][4] == "<r>x</r>"
     assert not any(cell.data_type == "f" for sheet in book for row in sheet.rows for cell in row)
-    assert list(book["Profiles"].values)[1][2:] == pytest.approx(
+    assert next(row for row in book["Profiles"].values if row[0] == "share")[3:-2] == pytest.approx(
         [*typed.means["share"], typed.prepared.table.frame["share"].mean()], 1e-3
     )
 

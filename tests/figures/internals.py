@@ -1,16 +1,16 @@
 """What the charts need from inside a result. No other file in this folder reaches in."""
 
 from kmeans_core.explain.compare import compare, side_of
+from kmeans_core.explain.map_views import map_view, usual_view
 from kmeans_core.explain.rows import why
-from kmeans_core.explain.view import make_view
 
 
 def _prepared(result):
     return result.prepared
 
 
-def view_of(result, columns=None, axes=2):
-    return make_view(_prepared(result), columns, axes)
+def view_of(result, columns=None):
+    return map_view(result, "columns", tuple(columns)) if columns else usual_view(result)
 
 
 def why_of(result, row):

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from figures.internals import comparison_of, why_of
 from figures.reading import (
-    as_day,
     as_number,
     bands,
     bars,
@@ -14,21 +13,18 @@ from figures.reading import (
     channels,
     cluster_colors,
     exported,
-    in_units,
-    labels_at,
     percents,
     standardized,
     titles,
 )
 from made_up import groups
 from numpy.testing import assert_allclose
-from sklearn.metrics import adjusted_rand_score, pairwise_distances
+from sklearn.metrics import pairwise_distances
 
 from kmeans_core import Filter, Recipe, analyze
 from kmeans_core.figures import clusters
 
 THREE_DIGITS = 5e-3
-BOX_PARTS = {"lowerfence": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "upperfence": 0.95}
 
 
 @pytest.fixture(scope="module")
@@ -37,10 +33,6 @@ def wide():
     X = groups(4, rows=30, columns=25, apart=5)[0][:, ::-1].round(3)
     frame = pd.DataFrame(X).add_prefix("f")
     return analyze(frame, Recipe(columns=[*frame], k=4))
-
-
-def variance_between(X, labels):
-    return (X.groupby(labels).transform("mean").var() / X.var()).sort_values(ascending=False)
 
 
 def test_the_longest_bar_is_the_largest_cluster(result, rows):
@@ -64,22 +56,16 @@ def test_two_shares_keep_their_own_names_and_colors():
     assert chart.title == "A title"
 
 
-@pytest.mark.parametrize("column", ["income", "spend"])
-def test_a_share_of_the_total_is_the_clusters_sum_over_everyones(result, rows, column):
-    chart = clusters.share_of_total(result, column)
-    of_rows, of_total = bars(chart, "Share of rows"), bars(chart, f"Share of {column}")
-    assert [*of_total.index] == titles(rows)
-    assert_allclose(of_rows["length"], rows.groupby("cluster").size() / len(rows))
-    assert_allclose(of_total["length"], rows.groupby("cluster")[column].sum() / rows[column].sum())
-
-
-def test_the_title_names_the_cluster_that_brings_most_beyond_its_size(result, rows):
+def test_the_title_names_the_cluster_that_brings_most_beyond_its_size(table):
+    result = analyze(table.rename(columns={"income": "revenue"}), Recipe(["age", "revenue"], k=3))
+    result = result.with_outcome("revenue")
+    rows = exported(result)
     of_rows = rows["cluster_name"].value_counts(normalize=True)
-    of_total = rows.groupby("cluster_name")["income"].sum() / rows["income"].sum()
+    of_total = rows.groupby("cluster_name")["revenue"].sum() / rows["revenue"].sum()
     name = (of_total - of_rows).idxmax()
     assert name != of_total.idxmax()
-    assert clusters.share_of_total(result, "income").title == (
-        f"“{name}”: {of_rows[name]:.0%} of rows, {of_total[name]:.0%} of income"
+    assert result.exhibits.outcome_chart().title == (
+        f"“{name}” has {of_rows[name]:.0%} of the rows and {of_total[name]:.0%} of revenue"
     )
 
 
@@ -96,69 +82,6 @@ def test_only_a_shift_of_three_points_is_news(change, words):
     assert words in clusters.shift(["a", "b"], np.array([0.6, 0.4]), now).title
 
 
-def test_a_profile_cell_is_shaded_by_its_distance_from_the_overall_mean(result, rows, X):
-    shades = cells(clusters.profile(result), "z")
-    assert [*shades.columns] == ["1", "2", "3", "All rows"]
-    assert [*shades.index] == [*variance_between(X, rows["cluster"]).index]
-    assert_allclose(shades[["1", "2", "3"]], X.groupby(rows["cluster"]).mean()[shades.index].T)
-    assert_allclose(shades["All rows"], 0)
-
-
-def test_a_profile_is_orange_above_the_whole_table_and_blue_below(result, rows):
-    chart, means = clusters.profile(result), rows.groupby("cluster")["age"].mean()
-    ages = cells(chart, "z").loc["age"]
-
-    def warmth(head):
-        red, _, blue = cell_color(chart, ages[str(head)])
-        return red - blue
-
-    assert warmth(means.idxmax()) > 50
-    assert warmth(means.idxmin()) < -50
-    assert abs(warmth("All rows")) < 10
-    assert chart.title == "How each cluster differs from the whole table"
-    assert "Orange lies above the whole table, and blue below it" in chart.note
-    assert all(title in chart.note for title in titles(rows))
-
-
-def test_a_profile_cell_says_the_mean_in_the_files_units(result, rows):
-    chart = clusters.profile(result)
-    texts = cells(chart, "text").map(as_number)
-    features = rows[texts.index]
-    means = [*features.groupby(rows["cluster"]).mean().to_numpy(), features.mean()]
-    assert_allclose(texts.T, means, rtol=THREE_DIGITS)
-    assert chart.figure.data[0].texttemplate == "%{text}"
-
-
-def test_a_profile_gives_medians_of_a_long_tail_and_shares_of_a_category(table):
-    result = analyze(table, Recipe(columns=["age", "spend", "city"], k=3))
-    rows, texts = exported(result), cells(clusters.profile(result), "text").map(as_number)
-    for label, values, how in (
-        ("age, average", rows["age"], "mean"),
-        ("spend, median", rows["spend"], "median"),
-        ("city: Lima, share", rows["city"] == "Lima", "mean"),
-        ("city: Oslo, share", rows["city"] == "Oslo", "mean"),
-    ):
-        expected = [*values.groupby(rows["cluster"]).agg(how), values.agg(how)]
-        assert_allclose(texts.loc[label], expected, rtol=THREE_DIGITS, atol=0.005)
-
-
-def test_the_top_bar_is_the_feature_that_separates_best(result, rows, X):
-    chart, shares = clusters.separation(result), variance_between(X, rows["cluster"])
-    drawn = bars(chart)
-    assert [*drawn.index] == [*shares.index]
-    assert_allclose(drawn["length"], shares)
-    assert [*drawn["text"]] == percents(shares)
-    assert chart.title == f"{shares.idxmax()} separates the clusters best"
-
-
-def test_a_wide_table_shows_its_twenty_best_features(wide):
-    rows, profile = exported(wide), clusters.profile(wide)
-    best = [*variance_between(rows[[*wide.recipe.columns]], rows["cluster"]).index[:20]]
-    assert [*bars(clusters.separation(wide)).index] == best
-    assert [*cells(profile, "z").index] == best
-    assert "the top 20 of 25" in profile.note
-
-
 def test_the_closest_pair_has_the_nearest_centroids(result, rows, X):
     chart = clusters.distances(result)
     apart = pairwise_distances(X.groupby(rows["cluster"]).mean())
@@ -169,57 +92,6 @@ def test_the_closest_pair_has_the_nearest_centroids(result, rows, X):
     assert cell_color(chart, apart.max()).sum() < cell_color(chart, 0).sum()
     a, b = min([(1, 2), (1, 3), (2, 3)], key=lambda pair: apart[pair[0] - 1, pair[1] - 1])
     assert chart.title == f"Clusters {a} and {b} are the closest pair"
-
-
-def test_a_cross_table_counts_each_value_and_shades_its_share_of_the_cluster(result, rows):
-    chart = clusters.by_column(result, "city")
-    counts = pd.crosstab(rows["cluster"], rows["city"])
-    texts, shades = cells(chart, "text"), cells(chart, "z")
-    assert ([*texts.index], sorted(texts.columns)) == (titles(rows), [*counts.columns])
-    assert_allclose(texts[counts.columns].map(as_number), counts)
-    assert_allclose(shades[counts.columns], counts.div(counts.sum(axis=1), axis=0))
-    assert cell_color(chart, 0.8).sum() < cell_color(chart, 0.2).sum()
-    agreement = adjusted_rand_score(rows["cluster"], rows["city"])
-    assert 0.55 < agreement < 0.85
-    assert chart.title == f"The clusters match city well (agreement {agreement:.2f})"
-
-
-@pytest.mark.parametrize("column", ["income", "spend", "joined"])
-def test_a_box_holds_the_middle_half_and_its_whiskers_nine_tenths(result, rows, column):
-    figure = clusters.by_column(result, column).figure
-    read = as_day if column == "joined" else as_number
-    values = rows[column].astype(str).map(read).groupby(rows["cluster"])
-    assert labels_at(figure.layout.yaxis, [box.y[0] for box in figure.data]) == titles(rows)
-    assert [box.marker.color for box in figure.data] == cluster_colors(3)
-    assert {box.orientation for box in figure.data} == {"h"}
-    assert figure.layout.xaxis.title.text == column
-    for part, share in BOX_PARTS.items():
-        drawn = in_units(figure.layout.xaxis, [box[part][0] for box in figure.data], read)
-        assert_allclose(drawn, values.quantile(share))
-
-
-def test_the_boxes_title_names_the_cluster_with_the_highest_median(result, rows):
-    medians = rows.groupby("cluster")["income"].median()
-    assert clusters.by_column(result, "income").title == (
-        f"income is highest in cluster {medians.idxmax()}, with a median of {medians.max():,.0f}"
-    )
-
-
-def test_a_cluster_with_a_few_high_values_is_not_called_highest(table):
-    bonus = table["income"].mask((table["age"] < 35) & (table.index % 3 == 0), 120_000)
-    result = analyze(table.assign(bonus=bonus), Recipe(columns=["age", "income"], k=3))
-    values = exported(result).groupby("cluster")["bonus"]
-    highest = values.median().idxmax()
-    assert highest != values.quantile(0.75).idxmax()
-    assert f"highest in cluster {highest}," in clusters.by_column(result, "bonus").title
-
-
-def test_a_column_with_values_only_in_rows_left_out_draws_no_boxes(table):
-    frame = table.assign(bonus=table["income"].where(table["age"] > 55))
-    recipe = Recipe(columns=["age", "income"], k=2, filters=(Filter("age", high=55),))
-    chart = clusters.by_column(analyze(frame, recipe), "bonus")
-    assert not chart.figure.data
-    assert chart.title == "bonus is blank in all the clustered rows"
 
 
 def pulls_on(row, X, labels):
@@ -243,8 +115,8 @@ def test_each_feature_pulls_a_row_toward_the_centroid_that_it_is_nearer(result, 
         sides = chart.figure.layout.xaxis.title.text
         assert re.fullmatch(f"← toward {other} +toward {own} →", sides)
         assert chart.title == (
-            f"It is in “{names[own]}”, {distances[own]:.3g} from the centroid. Next is "
-            f"“{names[other]}”, at {distances[other]:.3g}. {pulls.idxmax()} decides it most."
+            f"It is {distances[own]:.3g} from its centroid, and {distances[other]:.3g} from the "
+            f"next, “{names[other]}”. {pulls.idxmax().capitalize()} decides it most."
         )
         pulled_away.append(pulls.min() < 0)
     assert any(pulled_away)

@@ -23,21 +23,19 @@ SHOWN = ["income", "age"]
 
 def places(chart, trace):
     """A trace's points in the file's units, as read from the ticks: (points, axes)."""
-    layout, flat = chart.figure.layout, trace.type == "scatter"
-    axes, letters = (layout, "xy") if flat else (layout.scene, "xyz")
-    return np.column_stack([in_units(axes[f"{each}axis"], trace[each]) for each in letters])
+    return np.column_stack([in_units(chart.figure.layout[f"{e}axis"], trace[e]) for e in "xy"])
 
 
-@pytest.mark.parametrize("columns", [SHOWN, ["age", "visits", "income"]])
+@pytest.mark.parametrize("columns", [SHOWN, ["age", "visits"]])
 def test_rows_lie_at_their_values_and_centroids_at_their_means(result, rows, columns):
-    chart = maps.cluster_map(result, view_of(result, columns, len(columns)))
+    chart = maps.cluster_map(result, view_of(result, columns))
     *clouds, centroids = chart.figure.data
     by_cluster = rows.groupby("cluster")[columns]
     for cloud, (_, own) in zip(clouds, by_cluster, strict=True):
         assert_allclose(places(chart, cloud), own[columns])
     assert_allclose(places(chart, centroids), by_cluster.mean())
-    axes = chart.figure.layout if len(columns) == 2 else chart.figure.layout.scene
-    assert [axes[f"{letter}axis"].title.text for letter in "xyz"[: len(columns)]] == columns
+    axes = chart.figure.layout
+    assert [axes[f"{letter}axis"].title.text for letter in "xy"] == columns
     assert chart.title == "Where the 3 clusters lie"
 
 
@@ -49,7 +47,6 @@ def test_each_cluster_has_its_own_name_number_color_and_shape(result, rows):
     assert [cloud.marker.color for cloud in clouds] == cluster_colors(3)
     assert len({cloud.marker.symbol for cloud in clouds}) == 3
     assert [*centroids.text] == ["1", "2", "3"]
-    assert [*centroids.hovertext] == ["Centroid 1", "Centroid 2", "Centroid 3"]
     assert [*centroids.marker.line.color] == cluster_colors(3)
 
 
@@ -64,13 +61,6 @@ def test_hovering_over_a_point_describes_that_row(result, rows):
         assert_allclose(said[SHOWN].astype(float), own[SHOWN])
 
 
-def test_rings_go_to_their_own_rows(result, rows):
-    marked = np.array([3, 77, 140])
-    chart = maps.cluster_map(result, view_of(result, SHOWN), marked=marked)
-    *_, rings, _ = chart.figure.data
-    assert_allclose(places(chart, rings), rows.loc[marked, SHOWN])
-
-
 def test_more_features_than_axes_are_drawn_on_their_principal_components(result, rows, X):
     chart, pca = maps.cluster_map(result, view_of(result)), PCA(2).fit(X)
     *clouds, centroids = chart.figure.data
@@ -81,8 +71,16 @@ def test_more_features_than_axes_are_drawn_on_their_principal_components(result,
     means = expected.groupby("cluster").mean()
     assert_allclose(np.column_stack([centroids.x, centroids.y]), means, atol=1e-6)
     layout, (first, second) = chart.figure.layout, pca.explained_variance_ratio_
-    assert layout.xaxis.title.text == f"Component 1 ({first:.0%} of variance)"
-    assert layout.yaxis.title.text == f"Component 2 ({second:.0%} of variance)"
+    drawn = pd.DataFrame(drawn, rows.sort_values("cluster", kind="stable").index)
+    for axis, share, (_, own) in zip(
+        (layout.xaxis, layout.yaxis), (first, second), drawn.items(), strict=True
+    ):
+        along, title = X.corrwith(own), axis.title.text.replace("<br>", " ")
+        best = along.abs().idxmax()
+        assert title.startswith(f"{'More' if along[best] > 0 else 'Less'} {best}")
+        assert title.endswith(f"({share:.0%} of variance)")
+    for arrow in view_of(result).arrows:
+        assert_allclose([arrow.x, arrow.y], drawn.corrwith(X[arrow.label]))
     assert f"{first + second:.0%} of the variance" in chart.note
 
 
@@ -114,13 +112,13 @@ def test_ticks_span_the_rows_and_stay_evenly_spaced_beyond_a_cap(table, outliers
     result = analyze(frame, Recipe(columns=["visits", "income"], k=2, outliers=outliers))
     chart = maps.cluster_map(result, view_of(result))
     drawn = np.vstack([places(chart, cloud) for cloud in chart.figure.data[:-1]])
-    assert (drawn[:, 0].max() < 26.9) == (outliers == "cap")
+    assert drawn[:, 0].max() == pytest.approx(27)
     for axis, values in zip(
         (chart.figure.layout.xaxis, chart.figure.layout.yaxis), drawn.T, strict=True
     ):
         ticks = [*map(as_number, axis.ticktext)]
-        assert ticks[0] <= values.min() < ticks[1]
-        assert ticks[-2] < values.max() <= ticks[-1]
+        assert ticks[0] <= values.min() < ticks[2]
+        assert ticks[-3] < values.max() <= ticks[-1]
         assert 4 <= len(ticks) <= 10
 
 

@@ -123,7 +123,7 @@ def test_a_saved_project_reopens_whole_without_fitting(visit, monkeypatch):
         "Note on cluster 1", "Call them"
     )
     visitor.open("closer", "Compare").click("Pin this result").change(k=4, scaling="robust")
-    visitor.set("Name of cluster 2", "Second").set("The total of", "income")
+    visitor.set("Name of cluster 2", "Second").set("Outcome", "income")
     file, was = saved(visitor.workspace), visitor.open("closer", "Compare").text
 
     monkeypatch.setattr(ladder.Ladder, "fit", None)
@@ -147,11 +147,11 @@ def test_customers_and_documents_are_saved_too(visit, page, slot):
     assert after.labels.tolist() == before.analysis().labels.tolist()
 
 
-def test_the_report_and_workbook_follow_the_chosen_total(visit):
+def test_the_report_and_workbook_follow_the_chosen_outcome(visit):
     visitor = visit().upload(csv(people().assign(sales=5.5 + people().index % 9)))
-    result = visitor.go("explore/clusters").set("The total of", "income").workspace.analysis()
-    said = result.exhibits.cards()[0].total
-    assert said.endswith("of income.")
+    result = visitor.go("explore/clusters").set("Outcome", "income").workspace.analysis()
+    said = result.exhibits.cards()[0].outcome
+    assert said.startswith("Average income")
     assert said in visitor.text
     assert said.encode() in result.to_html()
 
@@ -216,3 +216,25 @@ def test_learned_scaling_stays_when_k_changes_and_every_page_shows_it(visit):
     assert visitor.change(k=5).workspace.analysis().model.encoder.mixing == mixing
     for page in "features", "step_through", "choose_k", "clusters", "export", "new_rows":
         assert not visitor.go(f"explore/{page}").errors
+
+
+def test_an_outcome_that_is_a_feature_can_be_taken_out_and_stays_the_outcome(visit):
+    visitor = visit().upload(csv(people().assign(sales=5.5 + people().index % 9)))
+    assert "it shaped the clusters" in visitor.go("explore/clusters").text
+    visitor.click("Take sales out of the features")
+    assert visitor.project.recipe.columns == ("age", "income")
+    assert "Average sales runs from" in visitor.text
+
+
+def test_names_given_inside_a_cluster_are_there_on_coming_back(visit):
+    visitor = visit().upload(csv(people())).go("explore/map")
+
+    def go_inside():
+        visitor.run(visitor.app.button("map_cluster_1").click()).click("Look inside")
+
+    go_inside()
+    visitor.go("explore/clusters").set("Name of cluster 1", "Inner").click("Back out")
+    assert "Inner" not in visitor.text
+    visitor.go("explore/map")
+    go_inside()
+    assert "1. Inner" in visitor.go("explore/clusters").text

@@ -33,7 +33,8 @@ TABLES = [
     b"Row,Cluster,cluster,Name,0\n1,2,3,a,5\n4,1,9,b,5\n2,8,1,,6\n7,7,7,d,\n",
     csv(pd.DataFrame(np.random.default_rng(0).normal(size=(6, 70))).add_prefix("c")),
 ]
-PAGES = ["explore/features"] * 4 + ["explore/clusters", "explore/step_through"] * 2 + [
+PAGES = ["explore/features"] * 4 + ["explore/clusters", "explore/map"] * 2 + [
+    "explore/step_through", "explore/step_through",
     "explore/data", "explore/choose_k", "explore/export", "explore/new_rows", "learn/lessons",
     "uses/customers", "uses/documents", "uses/images",
 ]  # fmt: skip
@@ -49,9 +50,10 @@ FOLDS = [
     "sql",
     "python",
     "why_topics",
+    "by_topic",
 ]
 TABS = {
-    "closer": ["Profile", "Any column", "Rules", "Rows", "Quality", "Compare"],
+    "closer": ["Profile", "Rules", "Quality", "Compare"],
     "image_views": ["Palette", "One segment", "Color space", "Step by step", "Which k?"],
 }
 TYPED = ["", "(1, 2) (3, 4)", "a.b", "<i>$x$</i>", "3", "A (1e60, 0) B (0, 0) C (1, 1)"]

@@ -34,7 +34,7 @@ def test_a_version_1_project_opens_whole():
     rows = pd.read_csv(io.BytesIO(result.to_csv()))
     assert rows["cluster"].equals(rows["saved cluster"])
     assert (result.names[1], result.notes) == ("Second & best", {2: "Call them first."})
-    assert (result.total, result.prepared.label("income"), len(rows)) == ("income", "Pay", 149)
+    assert (result.outcome, result.prepared.label("income"), len(rows)) == ("income", "Pay", 149)
     assert len(stages.pinned(project).titles) == 3
     assert not result.study.has_swept
 
@@ -49,7 +49,7 @@ def test_a_version_2_model_opens_whole():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda saved, _: saved.update(version=2), "format version 2"),
+        (lambda saved, _: saved.update(version=3), "format version 3"),
         (lambda saved, _: saved.update(format="other"), "damaged"),
         (lambda _, parts: parts.pop("data/0"), "damaged"),
         (lambda saved, _: saved["project"].update(use="picture"), "damaged"),

@@ -7,6 +7,7 @@ import pytest
 from sklearn.metrics import normalized_mutual_info_score
 
 from kmeans_core import InputError, cluster_documents
+from kmeans_core.explain.rows import similar_rows
 from kmeans_core.uses import meaning
 from kmeans_core.uses.sample_texts import sample_texts
 
@@ -25,8 +26,8 @@ def test_the_sample_gives_its_five_subjects():
     assert topics.k == 5
     for word in ("parcel", "refund", "password", "app", "size"):
         assert sum(word in keywords for keywords in topics.keywords.values()) == 1
-    row = topics.corpus.search("PASSWORD")[0]
-    assert set(topics.labels[topics.corpus.similar(topics.analysis, row)]) == {topics.labels[row]}
+    row = topics.corpus.search(topics.analysis, "PASSWORD")[0]
+    assert set(topics.labels[similar_rows(topics.analysis, row)]) == {topics.labels[row]}
 
 
 def test_common_words_of_another_language_are_no_topic():

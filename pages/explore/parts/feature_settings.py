@@ -82,7 +82,12 @@ def blanks_and_outliers(workspace: Workspace) -> None:
     with left:
         show_chart(figures.distribution(prepared, feature))
     if len(rows := prepared.outlying_rows(feature)):
-        right.dataframe(rows_frame(prepared, rows[:200], first=feature.column), height=300)
+        right.dataframe(
+            rows_frame(
+                prepared, rows[:200], [feature.column, *(prepared.recipe.columns or ())][:30]
+            ),
+            height=300,
+        )
 
 
 def distance_and_seed(workspace: Workspace) -> None:

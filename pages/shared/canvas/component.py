@@ -1,28 +1,44 @@
-"""The player's browser side, as a Streamlit component."""
+"""A folder of HTML, CSS and JavaScript modules as one Streamlit component, with no build step."""
 
-import base64
 import re
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 
-_WEB = Path(__file__).parent / "web"
+_SHARED = Path(__file__).parent / "web"
+_IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Bundle:
+    html: str
+    css: str
+    js: str
 
 
 @cache
-def _text(name: str) -> str:
-    """A file's text. A component is one script, so each import becomes a data: URL."""
+def bundle(folder: Path, name: str, main: str = "main.js") -> Bundle:
+    """The modules are strung together, so no two may have a top-level name in common."""
+    modules: dict[Path, str] = {}
 
-    def inlined(found: re.Match[str]) -> str:
-        module = base64.b64encode(_text(found[1]).encode()).decode()
-        return f'from "data:text/javascript;base64,{module}"'
+    def add(path: Path) -> None:
+        if path not in modules:
+            text = path.read_text(encoding="utf-8")
+            for imported in _IMPORT.findall(text):
+                add((path.parent / imported).resolve())
+            modules[path] = re.sub(r"(?m)^export (?!default)", "", _IMPORT.sub("", text))
 
-    return re.sub(r'from "\./(\w+\.js)"', inlined, (_WEB / name).read_text(encoding="utf-8"))
-
-
-def player_component() -> ComponentRenderer:
-    return st.components.v2.component(
-        "kmeans_player", html=_text("player.html"), css=_text("player.css"), js=_text("main.js")
+    add((folder / main).resolve())
+    html, shared, own = (
+        path.read_text(encoding="utf-8")
+        for path in (folder / f"{name}.html", _SHARED / "canvas.css", folder / f"{name}.css")
     )
+    return Bundle(html, shared + own, "\n".join(modules.values()))
+
+
+def component(folder: Path, name: str) -> ComponentRenderer:
+    parts = bundle(folder, name)
+    return st.components.v2.component(f"kmeans_{name}", html=parts.html, css=parts.css, js=parts.js)

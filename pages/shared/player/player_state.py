@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -13,9 +14,11 @@ from kmeans_core.teach.movie import Movie, make_movie, sketch, working
 from kmeans_core.teach.player_data import PlayerData, own_player_data
 from kmeans_core.teach.run import PlayerRun, run_player
 from kmeans_core.teach.setup import MOST_POINTS, Setup, Source, first_setup
-from pages.shared.player.component import player_component
+from pages.shared.canvas.component import component
 from pages.shared.state.session import current_session
 from pages.shared.text import plain
+
+WEB = Path(__file__).parent / "web"
 
 _DATA = (
     "source",
@@ -137,7 +140,7 @@ class PlayerState:
             "working": answer,
             "can_keep": keep is not None,
         }
-        player_component()(
+        component(WEB, "player")(
             key=key,
             data=msgspec.to_builtins(data),
             on_message_change=lambda: self._act(

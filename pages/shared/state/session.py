@@ -177,7 +177,7 @@ class Session:
                 (result.given_names.get(n, ""), result.notes.get(n, ""))
                 for n in range(1, result.k + 1)
             ]
-            alike = replace(fresh, log=None, labels=before.labels, total=before.total)
+            alike = replace(fresh, log=None, labels=before.labels, outcome=before.outcome)
             project = workspace.stages.checked(carried_over(alike, table, result.model, texts))
             workspace.news = (
                 f"This has the columns that {before.name} was clustered by, so it gets the same "

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from kmeans_core.base.errors import InputError
 from kmeans_core.features.prepared import Prepared
+from kmeans_core.narrowing import inside_of
 from kmeans_core.project import Project, what_changed
 from kmeans_core.recipe import Recipe
 from kmeans_core.shape.rows import Rows
@@ -76,7 +77,7 @@ class Workspace:
     def features_digest(self) -> str:
         """Changes whenever the features do, and is the same after a refresh."""
         recipe = replace(self.recipe, k=None, centroids=None, spread=False)
-        parts = self.project.source_id, self.project.reading, recipe.to_json()
+        parts = self.project.table_id, recipe.to_json()
         return sha256(repr(parts).encode()).hexdigest()
 
     def propose(self, change: Change, near: str = "", label: str = "") -> None:
@@ -102,6 +103,17 @@ class Workspace:
             return replace(project, namings=renamed(result, project.namings, number, own, text))
 
         self.propose(renaming)
+
+    def look_inside(self, cluster: int) -> None:
+        """Coming back to a cluster brings back what was done in there."""
+
+        def entering(project: Project) -> Project:
+            fresh = inside_of(project, self.stages.analysis(project), cluster)
+            earlier = (step.before for step in reversed(self._history.past))
+            left = next((each for each in earlier if each.table_id == fresh.table_id), fresh)
+            return replace(left, inside=fresh.inside)
+
+        self.propose(entering)
 
     def pin(self) -> None:
         def pinning(project: Project) -> Project:

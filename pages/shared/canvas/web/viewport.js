@@ -1,7 +1,12 @@
-// Maps places to pixels and back, with zoom, and marks the axes in the file's units.
+// Maps places to pixels and back, with zoom.
 
-const MARGIN = { left: 74, right: 8, top: 8, bottom: 46 };
-const DAY = 86_400_000;
+export const MARGIN = { left: 74, right: 8, top: 8, bottom: 46 };
+
+/** The part of a canvas that is left for the rows: [left, top, width, height]. */
+export function innerArea(width, height, margin = MARGIN) {
+  const { left, right, top, bottom } = margin;
+  return [left, top, width - left - right, height - top - bottom];
+}
 
 export class Viewport {
   constructor() {
@@ -14,18 +19,12 @@ export class Viewport {
     this.middle = null;
   }
 
-  /** Call before drawing. Both axes get one scale if they can, so that near looks near. */
-  fit(width, height, flat) {
+  /** Call before drawing. With `toScale`, both axes get one scale, so that near looks near. */
+  fit(area, toScale) {
     const [left, right, bottom, top] = this.box;
-    this.area = [
-      MARGIN.left,
-      MARGIN.top,
-      width - MARGIN.left - MARGIN.right,
-      height - MARGIN.top - MARGIN.bottom,
-    ];
-    let [kx, ky] = [this.area[2] / (right - left), this.area[3] / (top - bottom)];
-    const lopsided = Math.max((right - left) / (top - bottom), (top - bottom) / (right - left)) > 6;
-    if (!lopsided && !flat) kx = ky = Math.min(kx, ky);
+    this.area = area;
+    let [kx, ky] = [area[2] / (right - left), area[3] / (top - bottom)];
+    if (toScale) kx = ky = Math.min(kx, ky);
     const [x, y] = this.middle ?? [(left + right) / 2, (bottom + top) / 2];
     Object.assign(this, { kx: kx * this.zoom, ky: ky * this.zoom, x0: x, y0: y });
   }
@@ -47,6 +46,12 @@ export class Viewport {
     return x >= left && x <= left + width && y >= top && y <= top + height;
   }
 
+  clip(pen) {
+    pen.beginPath();
+    pen.rect(...this.area);
+    pen.clip();
+  }
+
   pan(dx, dy) {
     this.middle = [this.x0 - dx / this.kx, this.y0 + dy / this.ky];
     [this.x0, this.y0] = this.middle;
@@ -60,58 +65,4 @@ export class Viewport {
     this.middle = [x + (this.x0 - x) * shrink, y + (this.y0 - y) * shrink];
     this.zoom = zoom;
   }
-}
-
-function toValue(ruler, place) {
-  const value = place * ruler.spread + ruler.center;
-  return ruler.log_scale
-    ? Math.sign(value) * Math.expm1(Math.min(Math.abs(value), 200)) * ruler.log_scale
-    : value;
-}
-
-function toPlace(ruler, value) {
-  const plain = ruler.log_scale
-    ? Math.sign(value) * Math.log1p(Math.abs(value) / ruler.log_scale)
-    : value;
-  return (plain - ruler.center) / ruler.spread;
-}
-
-function write(ruler, value, options) {
-  if (ruler.is_date && Math.abs(value) < 1e6)
-    return new Date(value * DAY).toISOString().slice(0, 10);
-  return (value || 0).toLocaleString("en-US", options);
-}
-
-/** A place on an axis, in the file's units. */
-export function reading(ruler, place) {
-  const value = toValue(ruler, place);
-  const digits =
-    Math.abs(value) < 1e6 ? { maximumSignificantDigits: 6 } : { maximumFractionDigits: 0 };
-  return write(ruler, Math.abs(value) < 1e-12 * ruler.spread ? 0 : value, digits);
-}
-
-/** About `wanted` round values between two places, each as [place, text]. */
-export function ticks(ruler, from, to, wanted) {
-  const [low, high] = [toValue(ruler, from), toValue(ruler, to)];
-  const rough = (high - low) / wanted;
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * [1, 2, 5, 10].find((times) => times * power >= rough * 0.8);
-  let values = Array.from({ length: wanted * 2 }, (_, i) => (Math.ceil(low / step) + i) * step);
-  const curved = ruler.log_scale && (to - from) * ruler.spread > 1.5;
-  if (curved) {
-    const evenly = Array.from({ length: wanted + 1 }, (_, i) =>
-      toValue(ruler, from + ((to - from) * i) / wanted),
-    );
-    const round = (value) =>
-      Math.abs(value) < ruler.log_scale / 3 ? 0 : Number(value.toPrecision(1));
-    values = [...new Set(evenly.map(round))];
-  }
-  const compact = Math.max(-low, high) >= 1e6 && (curved || step > Math.max(-low, high) / 100);
-  const options = {
-    notation: compact ? "compact" : "standard",
-    maximumSignificantDigits: compact ? 4 : 12,
-  };
-  return values
-    .filter((value) => value >= low && value <= high)
-    .map((value) => [toPlace(ruler, value), write(ruler, value, options)]);
 }

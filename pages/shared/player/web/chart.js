@@ -1,15 +1,32 @@
 // The canvas. Rows are painted once for each step; centroids glide on top of that picture.
 
+import { paintAxes } from "../../canvas/web/axes.js";
+import {
+  BADGE_RADIUS,
+  badgeAt,
+  byShade,
+  disc,
+  GRAY,
+  markRadius,
+  paintBadge,
+  paintLabels,
+  paintMarks,
+  ring,
+  stroke,
+  traceMark,
+} from "../../canvas/web/marks.js";
+import { Surface } from "../../canvas/web/surface.js";
+import { innerArea, Viewport } from "../../canvas/web/viewport.js";
 import { NO_CLUSTER } from "./movie.js";
-import { paintAxes, paintRows, rowRadius } from "./rows.js";
-import { Viewport } from "./viewport.js";
 
-export const CENTROID_RADIUS = 13;
+const NAMED_UP_TO = 30;
+const RINGS_UP_TO = 1500;
 const LINES_UP_TO = 1000;
 const REGIONS_UP_TO_ZOOM = 6; // Closer than this, the regions' grid would show false borders.
 
 function regionPicture(movie, runs) {
-  const picture = new OffscreenCanvas(movie.region_grid, movie.region_grid);
+  const picture = document.createElement("canvas");
+  picture.width = picture.height = movie.region_grid;
   const pixels = new ImageData(picture.width, picture.height);
   const words = new Uint32Array(pixels.data.buffer);
   const shades = movie.colors.map((color) =>
@@ -21,10 +38,9 @@ function regionPicture(movie, runs) {
   return picture;
 }
 
-export class Chart {
-  constructor(canvas) {
-    this.canvas = canvas;
-    this.still = new OffscreenCanvas(1, 1);
+export class Chart extends Surface {
+  constructor(canvas, tip) {
+    super(canvas, tip);
     this.view = new Viewport();
     this.centroids = []; // where they are drawn just now
     this.ink = []; // points being drawn, not yet sent
@@ -59,98 +75,108 @@ export class Chart {
     if (this.scene) this.show(this.scene);
   }
 
-  clip(pen) {
-    pen.beginPath();
-    pen.rect(...this.view.area);
-    pen.clip();
+  get radius() {
+    return markRadius(this.scene.movie.names.length);
+  }
+
+  pixel([x, y]) {
+    return [this.view.x(x), this.view.y(y)];
+  }
+
+  rowPixel(row) {
+    const { x, y } = this.scene.movie.points;
+    return this.pixel([x[row], y[row]]);
   }
 
   paintStill() {
-    const { canvas, still, view } = this;
+    const { view } = this;
     const { movie, step, options } = this.scene;
-    const style = getComputedStyle(canvas);
-    this.theme = { text: style.color, font: style.fontFamily };
-    this.ratio = Math.min(devicePixelRatio, 2);
-    const [width, height] = [Math.max(canvas.clientWidth, 120), Math.max(canvas.clientHeight, 120)];
-    canvas.width = still.width = Math.round(width * this.ratio);
-    canvas.height = still.height = Math.round(height * this.ratio);
-    view.fit(width, height, !movie.rulers[1].title);
-    const pen = still.getContext("2d");
-    pen.scale(this.ratio, this.ratio);
-    paintAxes(pen, movie, view, this.theme);
-    this.clip(pen);
+    const pen = this.beginStill();
+    const shape = (view.box[1] - view.box[0]) / (view.box[3] - view.box[2]);
+    const toScale = movie.rulers[1].title && Math.max(shape, 1 / shape) <= 6;
+    view.fit(innerArea(this.width, this.height), toScale);
+    paintAxes(pen, movie.rulers, view, this.theme);
+    view.clip(pen);
     const frame = movie.frames[step];
     if (options.regions && frame.regions && view.zoom <= REGIONS_UP_TO_ZOOM) {
       const [left, right, bottom, top] = movie.region_box;
       const box = [view.x(left), view.y(top), (right - left) * view.kx, (top - bottom) * view.ky];
       pen.drawImage(regionPicture(movie, frame.regions), ...box);
     }
-    paintRows(pen, movie, frame, view, this.theme);
+    this.paintRows(pen, movie, frame);
+  }
+
+  paintRows(pen, movie, frame) {
+    const { view, radius, theme } = this;
+    const paint = (label, rows, radiusOf) => {
+      const color = label === NO_CLUSTER ? GRAY : movie.colors[label];
+      paintMarks(pen, view, movie.points, rows, { color, marker: movie.markers[label], radiusOf });
+    };
+    const byChance = (row) => radius * (0.35 + 1.7 * Math.sqrt(frame.chance[row] / 255));
+    const changed = frame.stand_out ? frame.changed : [];
+    pen.globalAlpha = changed.length ? 0.55 : 0.85;
+    for (const [label, rows] of byShade(frame.labels))
+      paint(label, rows, frame.chance ? byChance : () => radius);
+    Object.assign(pen, { globalAlpha: 1, strokeStyle: theme.text, lineWidth: radius > 3 ? 2 : 1 });
+    for (const row of changed) {
+      const [label, size] = [frame.labels[row], radius * 1.15 + 0.5];
+      paint(label, [row], () => size);
+      if (changed.length > RINGS_UP_TO) continue;
+      traceMark(pen, movie.markers[label], ...this.rowPixel(row), size + 0.5);
+      pen.stroke();
+    }
+    if (movie.names.length > NAMED_UP_TO) return;
+    const labels = movie.names.map((name, row) => [name, ...this.rowPixel(row)]);
+    const around = ([x, y], r) => [x - r, y - r, 2 * r, 2 * r];
+    const taken = [
+      ...frame.centroids.map((place) => around(this.pixel(place), BADGE_RADIUS)),
+      ...labels.map(([, ...pixel]) => around(pixel, radius)),
+    ];
+    const inView = labels.filter(([, x, y]) => view.holds(x, y));
+    paintLabels(pen, view, inView, BADGE_RADIUS + 1, theme, { size: 15, all: true, taken });
   }
 
   paint() {
     const { movie, step, options, selected } = this.scene;
-    const pen = this.canvas.getContext("2d");
-    const pixel = ([x, y]) => [this.view.x(x), this.view.y(y)];
-    const row = (i) => pixel(movie.places.subarray(2 * i, 2 * i + 2));
-    const centroids = this.centroids.map(pixel);
-    const stroke = (points, strokeStyle, lineWidth) => {
-      Object.assign(pen, { strokeStyle, lineWidth }).beginPath();
-      for (const point of points) pen.lineTo(...point);
-      pen.stroke();
-    };
-    const disc = (center, radius, fillStyle) => {
-      Object.assign(pen, { fillStyle }).beginPath();
-      pen.arc(...center, radius, 0, 2 * Math.PI);
-      pen.fill();
-    };
-    pen.reset();
-    pen.drawImage(this.still, 0, 0);
-    pen.scale(this.ratio, this.ratio);
-    this.clip(pen);
+    const { theme } = this;
+    const pen = this.beginOverlay();
+    const centroids = this.centroids.map((place) => this.pixel(place));
+    this.view.clip(pen);
 
     const { labels } = movie.frames[step];
     if (options.lines) {
       for (let i = 0; i < labels.length; i += Math.ceil(labels.length / LINES_UP_TO)) {
         if (labels[i] !== NO_CLUSTER)
-          stroke([row(i), centroids[labels[i]]], `${movie.colors[labels[i]]}70`, 1);
+          stroke(pen, [this.rowPixel(i), centroids[labels[i]]], `${movie.colors[labels[i]]}70`, 1);
       }
     }
     for (const [i, centroid] of options.trails ? centroids.entries() : []) {
       const past = movie.frames
         .slice(0, step)
-        .flatMap((frame) => (frame.centroids[i] ? [pixel(frame.centroids[i])] : []));
-      stroke([...past, centroid], this.theme.text, 4.5);
-      stroke([...past, centroid], movie.colors[i], 2.5);
-      for (const point of past) disc(point, 3, this.theme.text);
+        .flatMap((frame) => (frame.centroids[i] ? [this.pixel(frame.centroids[i])] : []));
+      stroke(pen, [...past, centroid], theme.text, 4.5);
+      stroke(pen, [...past, centroid], movie.colors[i], 2.5);
+      for (const point of past) disc(pen, point, 3, theme.text);
     }
     if (selected?.kind === "row") {
+      const row = this.rowPixel(selected.index);
       pen.setLineDash([5, 4]);
-      for (const centroid of centroids)
-        stroke([row(selected.index), centroid], this.theme.text, 1.5);
+      for (const centroid of centroids) stroke(pen, [row, centroid], theme.text, 1.5);
       pen.setLineDash([]);
-      disc(row(selected.index), rowRadius(movie) + 4, "transparent");
-      Object.assign(pen, { strokeStyle: this.theme.text, lineWidth: 3 }).stroke();
+      ring(pen, row, this.radius + 4, theme.text, 3);
     }
-    for (const point of this.ink) disc(pixel(point), 4, this.theme.text);
-    Object.assign(pen, {
-      font: `700 15px ${this.theme.font}`,
-      textAlign: "center",
-      textBaseline: "middle",
-    });
+    for (const point of this.ink) disc(pen, this.pixel(point), 4, theme.text);
     for (const [i, center] of centroids.entries()) {
       const chosen = selected?.kind === "centroid" && selected.index === i;
-      disc(center, CENTROID_RADIUS + (chosen ? 5 : 1.5), this.theme.text);
-      disc(center, CENTROID_RADIUS, movie.colors[i]);
-      disc(center, CENTROID_RADIUS - 4, "#fff");
-      Object.assign(pen, { fillStyle: "#1b2430" }).fillText(i + 1, center[0], center[1] + 1);
+      paintBadge(pen, center, i, movie.colors[i], theme, chosen);
     }
   }
 
   /** The centroid within reach of a pixel, or -1. */
-  centroidAt(x, y) {
-    const near = ([cx, cy]) =>
-      Math.hypot(this.view.x(cx) - x, this.view.y(cy) - y) <= CENTROID_RADIUS + 5;
-    return this.centroids.findLastIndex(near);
+  centroidAt(pixel) {
+    return badgeAt(
+      this.centroids.map((place) => this.pixel(place)),
+      pixel,
+    );
   }
 }

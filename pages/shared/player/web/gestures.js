@@ -1,120 +1,102 @@
-// Mouse, pen and touch on the chart: hover, click, drag a centroid, draw, pan and zoom.
+// What the pointer does on the player's chart: hover, click, drag a centroid, draw and pan.
 
-import { rowAt, rowRadius } from "./rows.js";
-import { reading } from "./viewport.js";
+import { reading } from "../../canvas/web/axes.js";
+import { rowAt } from "../../canvas/web/marks.js";
+import { watchPointer } from "../../canvas/web/pointer.js";
 
-const DRAG_BEGINS = 5; // pixels
-const INK_GAP = 14;
+const INK_GAP = 14; // pixels
 
 /** `player` gets send(action), select(what), pause() and zoomed(). */
-export function watchPointer(chart, tip, player) {
+export function watchGestures(chart, player) {
   const { canvas, view } = chart;
-  const pixelOf = (event) => {
-    const { left, top } = canvas.getBoundingClientRect();
-    return [event.clientX - left, event.clientY - top];
-  };
-  const nearRow = (pixel) =>
-    rowAt(chart.scene.movie, view, ...pixel, rowRadius(chart.scene.movie) + 9);
-  const spot = (pixel, snapNear) => {
-    const { movie } = chart.scene;
+  const nearRow = (pixel, reach = chart.radius + 9) =>
+    rowAt(chart.scene.movie.points, view, pixel, reach);
+  const spot = (pixel, reach) => {
     const [x, y] = view.placeAt(...pixel);
-    const reach = movie.snap ? Number.POSITIVE_INFINITY : snapNear * (rowRadius(movie) + 1);
-    return { x, y, row: rowAt(movie, view, ...pixel, reach) };
+    return { x, y, row: nearRow(pixel, chart.scene.movie.snap ? Number.POSITIVE_INFINITY : reach) };
   };
-  let press = null;
 
   function hover(pixel) {
     const { movie, step } = chart.scene;
-    const onCentroid = chart.centroidAt(...pixel) >= 0;
+    const onCentroid = chart.centroidAt(pixel) >= 0;
     const row = onCentroid || !view.holds(...pixel) ? null : nearRow(pixel);
     const idle = movie.click === "inspect" ? "default" : "crosshair";
     canvas.style.cursor = onCentroid ? "grab" : row === null ? idle : "pointer";
-    tip.hidden = row === null;
-    if (row === null) return;
+    if (row === null) return chart.showTip(null);
+    const place = [movie.points.x[row], movie.points.y[row]];
     const values = movie.rulers.map(
-      (ruler, j) =>
-        ruler.feature && `${ruler.feature}: ${reading(ruler, movie.places[2 * row + j])}`,
+      (ruler, j) => ruler.feature && `${ruler.feature}: ${reading(ruler, place[j])}`,
     );
     const { chance, top_chance: top } = movie.frames[step];
     const odds =
       chance &&
       `Chance of being next: about ${Number(((chance[row] / 255) * top * 100).toPrecision(2))}%`;
-    tip.textContent = [movie.names[row], ...values, odds].filter(Boolean).join("\n");
-    tip.style.left = `${Math.max(0, Math.min(pixel[0] + 14, canvas.clientWidth - tip.offsetWidth))}px`;
-    tip.style.top = `${Math.max(0, pixel[1] - tip.offsetHeight - 8)}px`;
+    chart.showTip([movie.names[row], ...values, odds], pixel);
   }
 
-  canvas.onpointerdown = (event) => {
-    const pixel = pixelOf(event);
-    if (event.button || !view.holds(...pixel)) return;
-    canvas.setPointerCapture(event.pointerId);
-    press = { from: pixel, last: pixel, centroid: chart.centroidAt(...pixel), moved: false };
-  };
-
-  canvas.onpointermove = (event) => {
-    const pixel = pixelOf(event);
-    if (!press) return hover(pixel);
-    press.moved ||= Math.hypot(pixel[0] - press.from[0], pixel[1] - press.from[1]) > DRAG_BEGINS;
-    if (!press.moved) return;
-    tip.hidden = true;
-    const [dx, dy] = [pixel[0] - press.last[0], pixel[1] - press.last[1]];
-    if (press.centroid >= 0) {
+  const dragging = (centroid) => ({
+    holdsTouch: true,
+    drag(pixel) {
       player.pause();
       chart.stop();
-      chart.centroids = chart.centroids.with(press.centroid, view.placeAt(...pixel));
-    } else if (chart.scene.movie.click === "draw") {
-      if (Math.hypot(dx, dy) < INK_GAP || !view.holds(...pixel)) return;
-      chart.ink.push(view.placeAt(...pixel));
-    } else if (view.zoom !== 1) {
-      view.pan(dx, dy);
-      chart.paintStill();
-    }
-    press.last = pixel;
-    chart.paint();
+      chart.centroids = chart.centroids.with(centroid, view.placeAt(...pixel));
+      chart.paint();
+    },
+    drop: (pixel) =>
+      player.send({ kind: "drag", frame: chart.scene.step, centroid, ...spot(pixel, 0) }),
+    click: () => player.select({ kind: "centroid", index: centroid }),
+  });
+
+  const inspect = (pixel) => {
+    const index = nearRow(pixel);
+    player.select(index === null ? null : { kind: "row", index });
   };
 
-  canvas.onpointerup = (event) => {
-    if (!press) return;
-    const [pixel, { centroid, moved, from }, { movie, step }] = [
-      pixelOf(event),
-      press,
-      chart.scene,
-    ];
-    press = null;
-    if (centroid >= 0 && moved) {
-      player.send({ kind: "drag", frame: step, centroid, ...spot(pixel, 0) });
-    } else if (centroid >= 0) {
-      player.select({ kind: "centroid", index: centroid });
-    } else if (movie.click === "draw" && (moved || nearRow(pixel) === null)) {
+  const drawing = (from) => {
+    let last = from;
+    const send = () =>
       player.send({ kind: "draw", points: [view.placeAt(...from), ...chart.ink.splice(0)] });
-    } else if (movie.click === "place" && !moved) {
-      player.send({ kind: "place", ...spot(pixel, 1) });
-    } else if (!moved) {
-      const index = nearRow(pixel);
-      player.select(index === null ? null : { kind: "row", index });
-    }
+    return {
+      holdsTouch: true,
+      drag(pixel) {
+        if (Math.hypot(pixel[0] - last[0], pixel[1] - last[1]) < INK_GAP) return;
+        if (view.holds(...pixel)) chart.ink.push(view.placeAt(...pixel));
+        last = pixel;
+        chart.paint();
+      },
+      drop: send,
+      click: (pixel) => (nearRow(pixel) === null ? send() : inspect(pixel)),
+    };
   };
 
-  canvas.onpointercancel = () => {
-    press = null;
-    chart.ink = [];
-    chart.repaint();
-  };
-  canvas.onpointerleave = () => {
-    tip.hidden = true;
-  };
-  // A finger scrolls the page, unless it has something to drag. So does the plain wheel.
-  const holdTouch = (event) => {
-    const dragging =
-      press && (press.centroid >= 0 || chart.scene.movie.click === "draw" || view.zoom !== 1);
-    if (dragging && event.cancelable) event.preventDefault();
-  };
-  const zoomByWheel = (event) => {
-    if (!event.ctrlKey && !event.metaKey) return;
-    event.preventDefault();
-    view.zoomBy(Math.exp(-event.deltaY / 300), pixelOf(event));
-    player.zoomed();
-  };
-  canvas.addEventListener("touchmove", holdTouch, { passive: false });
-  canvas.addEventListener("wheel", zoomByWheel, { passive: false });
+  const panning = () => ({
+    holdsTouch: view.zoom !== 1,
+    drag(_, step) {
+      if (view.zoom === 1) return;
+      view.pan(...step);
+      chart.repaint();
+    },
+    click(pixel) {
+      if (chart.scene.movie.click !== "place") return inspect(pixel);
+      player.send({ kind: "place", ...spot(pixel, chart.radius + 1) });
+    },
+  });
+
+  watchPointer(chart, {
+    hover: (pixel) => chart.scene && hover(pixel),
+    press(pixel) {
+      if (!chart.scene || !view.holds(...pixel)) return null;
+      const centroid = chart.centroidAt(pixel);
+      if (centroid >= 0) return dragging(centroid);
+      return chart.scene.movie.click === "draw" ? drawing(pixel) : panning();
+    },
+    cancel() {
+      chart.ink = [];
+      chart.repaint();
+    },
+    zoom(factor, pixel) {
+      view.zoomBy(factor, pixel);
+      player.zoomed();
+    },
+  });
 }

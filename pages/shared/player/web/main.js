@@ -5,9 +5,9 @@
 // each message, because Streamlit may merge quick messages and keep only the last.
 
 import { Chart } from "./chart.js";
+import { watchGestures } from "./gestures.js";
 import { openMovie } from "./movie.js";
 import { showCentroids, showCurve, showWorking } from "./panels.js";
-import { watchPointer } from "./pointer.js";
 
 const OPTIONS = ["regions", "lines", "trails"];
 const LEFT_AT = "kmeans-explorer-player";
@@ -22,7 +22,7 @@ function checksum(movie) {
 class Player {
   constructor(root) {
     this.root = root;
-    this.chart = new Chart(this.part("chart"));
+    this.chart = new Chart(this.part("chart"), this.part("tip"));
     this.actions = [];
     this.selected = null;
     this.timer = null;
@@ -54,7 +54,7 @@ class Player {
       c: () => this.selectNext("centroid", this.movie.frames[this.step].centroids.length),
       Escape: () => this.select(null),
     };
-    watchPointer(this.chart, this.part("tip"), this);
+    watchGestures(this.chart, this);
     this.watchPage();
   }
 
@@ -91,20 +91,14 @@ class Player {
       action();
     };
     document.addEventListener("keydown", onKey, true);
-    const sizes = new ResizeObserver(() => this.chart.repaint());
-    sizes.observe(this.part("stage"));
-    const watch = setInterval(() => {
-      if (this.root.isConnected) {
-        if (getComputedStyle(this.chart.canvas).color !== this.chart.theme?.text)
-          this.chart.repaint();
-        return;
-      }
-      document.removeEventListener("keydown", onKey, true);
-      sizes.disconnect();
-      clearInterval(watch);
-      this.pause();
-      players.delete(this.root);
-    }, 500);
+    this.chart.watch(
+      () => this.chart.repaint(),
+      () => {
+        document.removeEventListener("keydown", onKey, true);
+        this.pause();
+        players.delete(this.root);
+      },
+    );
   }
 
   receive(data, setState) {
@@ -125,12 +119,7 @@ class Player {
     if (!sameRows) view.reset();
     if (view.zoom === 1) view.box = movie.box;
     this.pause();
-    // The chart takes the height that is left on the screen, whatever stands above it.
-    const scrolled = document.querySelector("[data-testid=stMain]")?.scrollTop ?? 0;
-    this.root.style.setProperty(
-      "--above",
-      `${this.part("stage").getBoundingClientRect().top + scrolled}px`,
-    );
+    this.chart.fillScreen();
     Object.assign(this, { movie, selected: null, runId: checksum(movie) });
     this.part("timeline").max = this.lastStep;
     this.part("note").textContent = movie.note;

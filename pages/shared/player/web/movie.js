@@ -1,13 +1,8 @@
 // Unpacks the Movie that kmeans_core/teach/movie.py sends. No k-means happens in the browser.
 
-export const NO_CLUSTER = 255;
+import { unpack } from "../../canvas/web/packed.js";
 
-function unpack(text, Type) {
-  const letters = atob(text);
-  const bytes = new Uint8Array(letters.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
-  return new Type(bytes.buffer);
-}
+export const NO_CLUSTER = 255;
 
 /** The movie with typed arrays, and with every frame holding the labels of all drawn rows. */
 export function openMovie(sent) {
@@ -24,5 +19,7 @@ export function openMovie(sent) {
     const chance = frame.chance ? unpack(frame.chance, Uint8Array) : null;
     return { ...frame, changed, labels, regions, chance };
   });
-  return { ...sent, places: unpack(sent.places, Float64Array), frames };
+  const places = unpack(sent.places, Float64Array);
+  const [x, y] = [0, 1].map((axis) => places.filter((_, i) => i % 2 === axis));
+  return { ...sent, points: { x, y }, frames };
 }

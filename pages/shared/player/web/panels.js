@@ -1,10 +1,6 @@
-// The panels beside the chart. The user's words only ever go in as text nodes.
+// The panels beside the chart.
 
-function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
+import { make } from "../../canvas/web/elements.js";
 
 function draw(tag, attributes, text = "") {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);

@@ -1,0 +1,1 @@
+"""The map: a canvas in the browser (web/), and the panels that are linked to it."""
