@@ -31,13 +31,6 @@ class Numbers:
         """A few large values would sway an average."""
         return "median" if self.feature.skewed or self.feature.log_scale else "average"
 
-    def typical(self, values: Floats) -> float:
-        """Of some of its values."""
-        known = values[~np.isnan(values)]
-        if not len(known):
-            return np.nan
-        return float(np.median(known) if self.measure == "median" else known.mean())
-
     @cached_property
     def sample(self) -> Floats:
         """Some values that are not blank, in rising order."""

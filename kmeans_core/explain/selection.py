@@ -1,5 +1,6 @@
 """What sets some rows apart from the other rows that have a cluster, over every column."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -8,9 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kmeans_core.base.arrays import Floats, Ints, Mask
+from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.memo import Memo
 from kmeans_core.base.parallel import parallel_map
 from kmeans_core.base.wording import listing, percent, sentence_case
 from kmeans_core.columns.variable import Choices, Numbers, Variable, counts_of, mean_ranks
@@ -35,7 +37,7 @@ class Gap:
     rest: Ints
     size: float  # from 0 to 1
     side: str = ""  # of choices: the value whose share differs most
-    band: tuple[int, int] | None = None  # of numbers: the bins that the rows crowd into
+    is_band: bool = False  # of numbers: the rows crowd into a range in the middle
 
     def shares(self, codes: tuple[int, ...] | slice) -> tuple[float, float]:
         own, rest = (
@@ -61,7 +63,7 @@ def _gap(variable: Variable, own: Ints, rest: Ints) -> Gap:
     # A few rows crowd together by luck alone.
     crowding = float(lead[first : last + 1].sum() - 2 / np.sqrt(min(own.sum(), rest.sum())))
     if crowding > delta + 0.1 and first > 0 and last < len(variable.edges):
-        return Gap(variable, own, rest, crowding, band=(first, last))
+        return Gap(variable, own, rest, crowding, is_band=True)
     return Gap(variable, own, rest, delta)
 
 
@@ -70,6 +72,7 @@ class Selection:
     result: "Analysis"
     rows: Ints  # of the table, in rising order; each has a cluster
     left_out: Ints = field(default_factory=lambda: np.empty(0, int))  # found, but with no cluster
+    _ordered: Memo = field(default_factory=lambda: Memo(_MOST_SAID), repr=False)
 
     @property
     def listed(self) -> Ints:
@@ -85,12 +88,6 @@ class Selection:
         """The cluster that has just these rows, if one does."""
         top = int(self.counts.argmax())
         return top if self.counts[top] == len(self.rows) == self.result.sizes[top] else None
-
-    @cached_property
-    def is_rest(self) -> Mask:
-        rest = self.result.prepared.encoded.included.copy()
-        rest[self.rows] = False
-        return rest
 
     @cached_property
     def gaps(self) -> list[Gap]:
@@ -112,9 +109,42 @@ class Selection:
     def telling(self) -> list[Gap]:
         """The few gaps that are worth a sentence and a chart."""
         # Among many columns, some would differ this much for any handful of rows.
-        fewer = max(min(len(self.rows), int(self.is_rest.sum())), 1)
+        fewer = max(min(len(self.rows), self.others), 1)
         by_luck = min(np.sqrt(2 * np.log(2 * len(self.gaps) + 1) / (3 * fewer)), 0.75)
         return [gap for gap in self.gaps if gap.size >= max(_WORTH_SAYING, by_luck)][:_MOST_SAID]
+
+    @cached_property
+    def others(self) -> int:
+        return len(self.result.prepared.clustered) - len(self.rows)
+
+    def ordered(self, variable: Numbers) -> tuple[Floats, Floats]:
+        """The values of these rows, and of all rows, in rising order and with no blanks.
+
+        The rest are the difference, so they are never gathered for a selection.
+        """
+
+        def known_in_order(rows: Ints) -> Floats:
+            values = np.sort(variable.values.take(rows))
+            return values[: np.searchsorted(values, np.nan)]
+
+        prepared = self.result.prepared
+        return (
+            self._ordered.get(variable, lambda: known_in_order(self.rows)),
+            prepared.memo.get(("ordered", variable), lambda: known_in_order(prepared.clustered)),
+        )
+
+    def medians(self, variable: Numbers) -> tuple[float, float]:
+        """Of these rows, and of the rest."""
+        own, everyone = self.ordered(variable)
+
+        def of_rest_up_to(value: float) -> int:
+            return int(everyone.searchsorted(value, "right") - own.searchsorted(value, "right"))
+
+        rest = len(everyone) - len(own)
+        places = (
+            bisect_right(everyone, at, key=of_rest_up_to) for at in ((rest - 1) // 2, rest // 2)
+        )
+        return (own[(len(own) - 1) // 2] + own[len(own) // 2]) / 2, everyone[[*places]].mean()
 
     def means(self, variable: Numbers) -> tuple[float, float]:
         """Of these rows, and of the rest."""
@@ -130,7 +160,7 @@ class Selection:
             ("sum", variable), lambda: sum_and_count(result.prepared.clustered)
         )
         if abs(own[0]) > 1e6 * abs((rest := rest - own)[0]):  # The difference has lost its digits.
-            rest = sum_and_count(np.flatnonzero(self.is_rest))
+            rest = sum_and_count(np.setdiff1d(result.prepared.clustered, self.rows, True))
         return own[0] / own[1] if own[1] else np.nan, rest[0] / rest[1] if rest[1] else np.nan
 
     @cached_property
@@ -155,7 +185,7 @@ class Selection:
 
     @cached_property
     def sentence(self) -> str:
-        if not self.is_rest.any():
+        if not self.others:
             return "That is all of them, so there are no others to compare with."
         own_words = self.result.describer.about_rows(self.result, self.rows)
         if not self.telling:
@@ -178,35 +208,31 @@ class Selection:
         if isinstance(variable, Choices):
             own, rest = map(percent, gap.shares(variable.sides()[gap.side]))
             return f"{label} is “{gap.side}” for {own}, against {rest} of the rest"
-        if gap.band:
-            return self._band_fact(variable, label, *gap.band)
+        if gap.is_band:
+            return self._band_fact(variable, label)
         show, measure = variable.feature.show, variable.measure
         figures = self.means(variable)
         if measure == "median":
-            medians = [
-                variable.typical(variable.values[rows]) for rows in (self.rows, self.is_rest)
-            ]
+            medians = self.medians(variable)
             if show(medians[0]) == show(medians[1]):
                 measure = "average"
             else:
-                figures = medians[0], medians[1]
+                figures = medians
         own, rest = _told_apart(show, *figures)
         return f"{measure} {label} is {own}, against {rest} for the rest"
 
-    def _band_fact(self, variable: Numbers, label: str, first: int, last: int) -> str:
-        values, show = variable.values, variable.feature.show
-        own, codes = values[self.rows], variable.codes[self.rows]
-        ends = np.array([own[codes == first].min(), own[codes == last].max()])
+    def _band_fact(self, variable: Numbers, label: str) -> str:
+        (own, everyone), show = self.ordered(variable), variable.feature.show
+        beyond = int(len(own) * (1 - _BULK) / 2)
+        ends = own[[beyond, -1 - beyond]]
         step = 10 ** np.floor(np.log10(np.ptp(ends) or abs(ends[0]) or 1) - 1)
         if variable.feature.type == "date":
             step = max(step, 1)
         low, high = np.floor(ends[0] / step + 1e-9) * step, np.ceil(ends[1] / step - 1e-9) * step
-        slack = step * 1e-9
-        inside = (values >= low - slack) & (values <= high + slack)
-        own_share, rest_share = (
-            percent(inside[rows].sum() / (~np.isnan(values[rows])).sum())
-            for rows in (self.rows, self.is_rest)
-        )
+        limits = low - step * 1e-9, high + step * 1e-9
+        inside, all_inside = (np.ptp(part.searchsorted(limits)) for part in (own, everyone))
+        own_share = percent(inside / len(own))
+        rest_share = percent((all_inside - inside) / (len(everyone) - len(own)))
         span = listing([*dict.fromkeys([show(low, 10), show(high, 10)])], last="to")
         return f"{label} is {span} for {own_share}, against {rest_share} of the rest"
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from kmeans_core.base.arrays import Floats
 from kmeans_core.base.palette import ACCENT, GRAY, color
 from kmeans_core.base.wording import listing, percent, sentence_case
+from kmeans_core.columns.scalar import Scalar
 from kmeans_core.columns.variable import Choices, Numbers
 from kmeans_core.explain.contrast import agreement_in_words
 from kmeans_core.explain.outcome import Outcome, finding
@@ -155,7 +156,7 @@ def gap_chart(selection: Selection, gap: Gap) -> Chart:
         drawing = bars([variable.labels[code] for code in shown], series)
         return Chart(label, drawing.update_layout(layout, height=10 + 36 * len(shown)))
     feature = replace(variable.feature, caps=None, center=0.0, spread=1.0)
-    middles, shares = _histograms(selection, variable, feature.scaled, feature.unscaled)
+    middles, shares = _histograms(selection, variable, feature)
     traces = [
         {"type": "bar", "x": middles, "y": own, "hoverinfo": "skip", "opacity": 0.7} | style
         for own, style in zip(shares[::-1], styles[::-1], strict=True)
@@ -165,24 +166,17 @@ def gap_chart(selection: Selection, gap: Gap) -> Chart:
     return Chart(title, figure(traces, 105, barmode="overlay", bargap=0.05, **layout))
 
 
-def _histograms(
-    selection: Selection, variable: Numbers, scaled: Any, unscaled: Any
-) -> tuple[Floats, Floats]:
+def _histograms(selection: Selection, variable: Numbers, feature: Scalar) -> tuple[Floats, Floats]:
     """The middles of even bars, and (2, bars) shares. The outer bars take in all beyond them."""
-    own = np.sort(variable.values[selection.rows])
-    own = own[: np.searchsorted(own, np.nan)]
-    everyone = selection.result.prepared.memo.get(
-        ("sorted", variable), lambda: np.sort(variable.values[selection.result.prepared.clustered])
-    )
-    everyone = everyone[: np.searchsorted(everyone, np.nan)]
+    own, everyone = selection.ordered(variable)
     ends = [part[[len(part) // 200, -1 - len(part) // 200]] for part in (own, everyone)]
-    low, high = scaled(np.array([np.min(ends), np.max(ends)]))
+    low, high = feature.scaled(np.array([np.min(ends), np.max(ends)]))
     edges = np.linspace(low, high, _BARS + 1)
     is_whole = not (variable.sample % 1).any() and not variable.feature.log_scale
     if is_whole or low == high:  # Each bar holds equally many whole numbers.
         step = np.ceil((high - low + 1) / _BARS)
         edges = low - 0.5 + step * np.arange(np.ceil((high - low + 1) / step) + 1)
-    inner = unscaled(edges[1:-1])
+    inner = feature.unscaled(edges[1:-1])
     counts = np.array(
         [np.diff(np.r_[0, np.searchsorted(p, inner), len(p)]) for p in (own, everyone)]
     )

@@ -102,8 +102,7 @@ class RowMap {
   send(pick) {
     const id = Math.max(Date.now(), (this.pick?.id ?? 0) + 1);
     this.pick = { id, scene: this.surface.scene.id, ...pick };
-    // Paint first, and only then give Streamlit its turn.
-    requestAnimationFrame(() => setTimeout(() => this.report()));
+    this.report();
   }
 
   /** What is under a pixel: {cluster}, {row} or nothing. */

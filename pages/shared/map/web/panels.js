@@ -196,9 +196,12 @@ export class Panels extends Surface {
 
   /** With no test, nothing is selected. `size` counts the rows that are not drawn too. */
   choose(isChosen, added = [], size = undefined) {
+    const before = this.chosen;
     this.chosen = isChosen && this.scene.hollow.map((_, row) => (isChosen(row) ? 1 : 0));
     this.size = size ?? this.chosen?.reduce((sum, on) => sum + on, 0);
     this.added = added;
-    this.repaint();
+    // The server's answer to a lasso is mostly what is painted already.
+    const isSame = before?.every((on, row) => on === this.chosen?.[row]);
+    if (!isSame || added[0]?.length) this.repaint();
   }
 }
