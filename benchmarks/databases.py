@@ -32,6 +32,7 @@ CHOICES = {
     "Euclidean": {},
     "Manhattan, robust": {"metric": "manhattan", "scaling": "robust"},
     "Cosine": {"metric": "cosine"},
+    "Learned scaling": {"scaling": "learned"},
     "Capped and filtered": {
         "outliers": "cap",
         "filters": [Filter("city", drop=("lima",)), Filter("joined", low=19_750)],
@@ -85,7 +86,10 @@ def postgres() -> None:
             call(psql, input=f"CREATE TABLE people ({columns})")
             call(
                 [*psql, "-c", "COPY people FROM STDIN CSV HEADER"],
-                input=_table().to_csv(index=False),
+                input=_table()
+                .astype({"spend": object})
+                .fillna({"spend": "NaN"})
+                .to_csv(index=False),
             )
             heads(f"PostgreSQL {programs.parent.name}", "Labels equal to predict's")
             for name, model in _models():

@@ -1,6 +1,6 @@
 """`analyze`: a table and a recipe in, an Analysis out. Every figure anywhere comes from it."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, Self, TypeVar
@@ -30,6 +30,7 @@ from kmeans_core.explain.selection import describe
 from kmeans_core.export import delimited, excel, script
 from kmeans_core.export.labelled import Labelled, labelled_result, labels_series
 from kmeans_core.export.sheets import summary_sheets
+from kmeans_core.export.story import story_of
 from kmeans_core.features.prepared import Prepared, prepare
 from kmeans_core.figures.exhibits import Exhibits
 from kmeans_core.recipe import Recipe
@@ -182,11 +183,19 @@ class Analysis:
 
     def named(self, names: Mapping[int, str]) -> Self:
         """The same result with some clusters renamed. An empty name brings ours back."""
-        if unknown := [number for number in names if number not in range(1, self.k + 1)]:
-            raise InputError(f"There is no cluster {unknown[0]}; they go from 1 to {self.k}.")
+        self._require(names)
         tidy = {number: " ".join(name.split())[:_LONGEST_NAME] for number, name in names.items()}
         given = {**self.given_names, **tidy}
         return replace(self, given_names={number: name for number, name in given.items() if name})
+
+    def noted(self, notes: Mapping[int, str]) -> Self:
+        """The same result with a note on some clusters, for the slides, report and workbook."""
+        self._require(notes)
+        return replace(self, notes={n: text for n, text in {**self.notes, **notes}.items() if text})
+
+    def _require(self, numbers: Iterable[int]) -> None:
+        if unknown := [number for number in numbers if number not in range(1, self.k + 1)]:
+            raise InputError(f"There is no cluster {unknown[0]}; they go from 1 to {self.k}.")
 
     def with_outcome(self, column: str | None) -> Self:
         """The same result, held against another column in its files; with None, against none."""
@@ -218,14 +227,33 @@ class Analysis:
     def to_excel(self, *, grouped: bool = False) -> bytes:
         return excel.to_excel(self.labelled(grouped=grouped), summary_sheets(self))
 
-    def to_html(self, *, include_rows: bool = False) -> bytes:
+    def to_html(
+        self,
+        *,
+        title: str | None = None,
+        sections: Iterable[str] | None = None,
+        include_rows: bool = False,
+    ) -> bytes:
         """A report in one file. It holds nothing about single rows unless asked to."""
         from kmeans_core.export.report import write_report
 
-        return write_report(self, include_rows)
+        return write_report(story_of(self, title, sections, include_rows))
+
+    def to_pptx(
+        self,
+        *,
+        title: str | None = None,
+        sections: Iterable[str] | None = None,
+        include_rows: bool = False,
+    ) -> bytes:
+        """Slides with editable charts. They hold nothing about single rows unless asked to."""
+        from kmeans_core.export.slides import write_slides
+
+        return write_slides(story_of(self, title, sections, include_rows))
 
     def to_python(self) -> str:
-        return script.to_python(self.prepared.rows.source, self.recipe, self.names)
+        """A script that puts the rows of any file into these clusters."""
+        return script.to_python(self.prepared.rows.source, self.model)
 
 
 def fitted(prepared: Prepared, study: Study, recipe: Recipe, describer: Describer) -> Analysis:

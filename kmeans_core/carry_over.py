@@ -37,7 +37,7 @@ def carried_over(
         if types
         else project.reading
     )
-    recipe = replace(model.recipe, centroids=None, set_aside=())
+    recipe = model.fresh_recipe
     return replace(
         project, reading=reading, recipe=recipe, fitted=None, namings=(*project.namings, *namings)
     )

@@ -20,13 +20,14 @@ _DAMAGED = "The rows of the cluster that was looked inside are no longer in this
 
 
 def with_rows_set_aside(project: Project, result: "Analysis", rows: Ints) -> Project:
-    """A "one row per…" row is remembered by its first line."""
+    """A "one row per…" row is remembered by its first line. k stays as it is."""
     of_line, lines = result.prepared.rows.of_line, rows
     if of_line is not None:
         keys, first = np.unique(of_line, return_index=True)
         lines = first[np.searchsorted(keys, rows)]
     numbers = result.prepared.rows.source.row_numbers[lines]
-    return project.changed(set_aside=tuple(sorted({*project.recipe.set_aside, *numbers.tolist()})))
+    aside = tuple(sorted({*project.recipe.set_aside, *numbers.tolist()}))
+    return project.changed(set_aside=aside, k=result.k)
 
 
 def inside_of(project: Project, result: "Analysis", cluster: int) -> Project:
@@ -35,7 +36,8 @@ def inside_of(project: Project, result: "Analysis", cluster: int) -> Project:
     table, rows = prepared.table, np.flatnonzero(result.assigned == cluster)
     bits = np.zeros(table.row_numbers.max() + 1, bool)
     bits[table.row_numbers[rows]] = True
-    title = f"{result.describer.word.capitalize()} {cluster + 1} of {table.name}"
+    own = f", {name}," if (name := result.given_names.get(cluster + 1)) else ""
+    title = f"{result.describer.word.capitalize()} {cluster + 1}{own} of {table.name}"
     outer = replace(project, files=(), sample="")
     inside = Inside(outer, title, zlib.compress(np.packbits(bits).tobytes()))
     shaping = np.intersect1d(rows, prepared.shaping)

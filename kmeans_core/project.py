@@ -49,6 +49,15 @@ class PictureChoices:
 
 
 @dataclass(frozen=True)
+class Presentation:
+    """For the slides and the report."""
+
+    title: str = ""
+    without: tuple[str, ...] = ()  # sections
+    include_rows: bool = False
+
+
+@dataclass(frozen=True)
 class Inside:
     """One cluster's rows, taken as a table of their own."""
 
@@ -59,7 +68,7 @@ class Inside:
     @cached_property
     def digest(self) -> str:
         outer = self.outer.inside and self.outer.inside.digest, self.outer.recipe.to_json()
-        return sha256(repr((outer, self.title)).encode() + self.rows).hexdigest()
+        return sha256(repr(outer).encode() + self.rows).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -78,7 +87,9 @@ class Project:
     namings: tuple[Naming, ...] = ()
     labels: Mapping[str, str] = field(default_factory=dict)  # the user's short labels, by column
     outcome: str | None = None  # the column that the clusters are held against; "" for none
+    presentation: Presentation = field(default_factory=Presentation)
     inside: Inside | None = None
+    filtered: bool = True  # whether new rows go through the model's filters
     pinned: "Project | None" = None  # without its files, which are these
 
     @property
@@ -93,8 +104,12 @@ class Project:
     @property
     def table_id(self) -> tuple[str, ...]:
         """The same for as long as the table is."""
-        part = self.inside.digest if self.inside else ""
-        return self.source_id, self.name, repr(self.reading), part
+        part = (self.inside.digest, self.inside.title) if self.inside else ()
+        return self.source_id, self.name, repr(self.reading), *part
+
+    def has_the_rows_of(self, other: "Project") -> bool:
+        """Whatever the cluster that it is inside is called."""
+        return self.table_id[:4] == other.table_id[:4]
 
     @property
     def outer(self) -> "Project | None":
@@ -174,6 +189,8 @@ def what_changed(before: Project, after: Project) -> str:
         "pinned": "pinning the result",
         "labels": "the short label",
         "outcome": "the choice of outcome",
+        "presentation": "the change to the slides and report",
+        "filtered": "the filter on new rows",
         "texts": "the choice of texts",
         "picture": "the change of colors",
     }

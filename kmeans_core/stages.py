@@ -3,6 +3,7 @@
 The engine is imported where it is first needed, to keep it off the app's first page.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from kmeans_core.features.encoder import Encoder
     from kmeans_core.saved.assignment import Assignment
     from kmeans_core.saved.model import Model
+    from kmeans_core.saved.movers import Movers
     from kmeans_core.suggestions import Suggestion
     from kmeans_core.uses.documents import By, Corpus
     from kmeans_core.uses.images import Pixels, Segments
@@ -129,6 +131,17 @@ class Stages:
 
         needs = project.source_id, project.name, repr((project.reading, earlier)), as_lines
         return self._table.get(needs, read)
+
+    def read_like(self, project: Project, model: "Model") -> Project:
+        """With the sheet and header row at which the file has the model's columns."""
+        with suppress(InputError):
+            if all(name in self.table(project).kinds for name in model.options.types):
+                return project
+        found = self.table(project, model.options).options
+        return replace(
+            project,
+            reading=replace(project.reading, sheet=found.sheet, header_row=found.header_row),
+        )
 
     def recipe(self, project: Project) -> Recipe:
         """As chosen, less any choices about columns that the table lacks just now."""
@@ -258,6 +271,17 @@ class Stages:
 
     def assignment(self, table: Table, model: "Model") -> "Assignment":
         return self._features.get((table, model.to_json()), lambda: model.assign(table))
+
+    def movers(self, earlier: Table, new: "Assignment", model: "Model") -> "Movers | None":
+        """None if the earlier table is not one for this model, or shares no IDs with the new."""
+        from kmeans_core.saved.movers import movers
+
+        def compute() -> "Movers | None":
+            with suppress(InputError):
+                return movers(model.assign(earlier), new)
+            return None
+
+        return self._pinned.get((earlier, new), compute)
 
     def is_original(self, table: Table, model: "Model") -> bool:
         return table.remembered(("made", model.to_json()), lambda: model.was_made_from(table))

@@ -11,7 +11,7 @@ _MARKERS = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cros
 _GLYPHS = "●■▲◆▼✚★"
 
 # For coloring by a column. None is a cluster's, since a color means one thing everywhere.
-OTHERS = ("#7b3294", "#f03b6e", "#66a61e", "#1f4e9e", "#8c510a", "#00c2c7", "#d9c400", "#f4a6c8")
+OTHERS = ("#9448b0", "#7fb800", "#f03b6e", "#1f4e9e", "#8c510a", "#00c2c7", "#d9c400", "#f4a6c8")
 _RAMP = ("#5e3c99", "#3b6aa0", "#21918c", "#5ec962", "#d4c81e")
 
 FAINT = "#c3c8cf"

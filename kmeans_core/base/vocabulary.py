@@ -122,3 +122,9 @@ def thing_of(name: str) -> Noun | None:
     rest = [word for word in words(name) if word not in {*_ID, *_ID_ENDING, "name", "code"}]
     stem = re.sub("(id|nr|num|nummer)$", "", rest[0]) if len(rest) == 1 else ""
     return THINGS.get(stem)
+
+
+def counts_rows(name: str) -> bool:
+    return {*words(name)} <= {"row", "rownames", "index", "idx", "id", "unnamed", *_ID_ENDING} and (
+        words(name) != ("id",)
+    )

@@ -198,8 +198,14 @@ class Category(Listed, frozen=True, kw_only=True, tag="category"):
         """Each value's cost is known in advance, so one CASE serves for all matrix columns."""
         values = self.scaled(np.array([*range(self.width), _UNSEEN], float))
         *costs, otherwise = map(sql.double, sql.costs(values, centroid))
-        tests = (sql.is_one_of(self.column, spelled, self.labels) for spelled in self.spellings)
-        return [sql.case([*zip(tests, costs, strict=True)], otherwise)]
+
+        def place() -> "list[Sql]":
+            tests = (sql.is_one_of(self.column, spelled, self.labels) for spelled in self.spellings)
+            numbered = [(test, sql.double(code)) for code, test in enumerate(tests)]
+            return [sql.step("category", sql.case(numbered, None))]
+
+        [code] = sql.once(self.column, place)
+        return [sql.case([(code.eq(i), cost) for i, cost in enumerate(costs)], otherwise)]
 
 
 def _is_a_code(sample: Sample, texts: Sequence[Sample], others: Sequence[Sample]) -> bool:

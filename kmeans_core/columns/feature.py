@@ -168,7 +168,7 @@ class Feature(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
         """For a card's bars: what `fact` says in words."""
         if trait.measure == "share":
             return difference(
-                f"{label}: {trait.value}", trait.means, trait.overall, cluster, percent
+                f"{label}: {trait.value}", trait.means, trait.overall, cluster, trait, percent
             )
         figures, overall, name = trait.means, trait.overall_mean, self.named(label)
         # Equal medians would say nothing.
@@ -176,7 +176,7 @@ class Feature(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
             trait.overall
         ):
             figures, overall, name = trait.medians, trait.overall, f"{name}, median"
-        return difference(name, figures, overall, cluster, self.show)
+        return difference(name, figures, overall, cluster, trait, self.show)
 
     def rule_values(self, values: Floats, trait: Trait) -> Floats:
         """What a rule of thumb compares with its thresholds."""
@@ -197,7 +197,7 @@ class Feature(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
 
     def sql_cost(self, sql: "SqlWriter", centroid: Floats) -> "list[Sql]":
         """Its terms of the distance to a centroid."""
-        return [sql.cost(*pair) for pair in zip(self.sql_scaled(sql), centroid, strict=True)]
+        return [sql.cost(*pair) for pair in zip(sql.scaled(self), centroid, strict=True)]
 
 
 def stretch(column: str, recipe: Recipe) -> float:

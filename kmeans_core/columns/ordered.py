@@ -80,8 +80,12 @@ class Ordered(Worded, frozen=True, kw_only=True, tag="ordered"):
         codes = np.where(np.isnan(values), -1, np.searchsorted(ranks, values)).astype(np.int8)
         labels = tuple(self._spelled(rank)[0] for rank in ranks)
         high = tuple(code for code, rank in enumerate(ranks) if rank > self._middle)
-        name = self._side(1).replace("“", "").replace("”", "").removeprefix("answer ")
-        return [Choices(self.column, codes, labels, True, featured=high, featured_label=name)]
+        low = tuple(code for code, rank in enumerate(ranks) if rank < self._middle)
+        if not high:
+            return [Choices(self.column, codes, labels, True)]
+        above = labels[high[0]] + " or higher" * (len(high) > 1)
+        below = labels[low[-1]] + " or lower" * (len(low) > 1)
+        return [Choices(self.column, codes, labels, True, False, high, above, low, below)]
 
     @property
     def _middle(self) -> float:
@@ -108,7 +112,9 @@ class Ordered(Worded, frozen=True, kw_only=True, tag="ordered"):
             return super().difference(trait, cluster, label)
         high = int(trait.lift[cluster] > 0)
         name = f"{label}: {self._side(high).removeprefix('answer ')}"
-        return difference(name, trait.sides[high, :-1], trait.sides[high, -1], cluster, percent)
+        return difference(
+            name, trait.sides[high, :-1], trait.sides[high, -1], cluster, trait, percent
+        )
 
     def _from(self, rank: float, upward: int) -> str:
         at_an_end = rank == self.ranks[-1 if upward else 0]

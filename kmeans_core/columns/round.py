@@ -54,7 +54,7 @@ class Round(Feature, frozen=True, kw_only=True):
         return sql.is_null(self.sql_points(sql)[0])
 
     def sql_scaled(self, sql: "SqlWriter") -> "list[Sql]":
-        gaps = (p - sql.double(c) for p, c in zip(self.sql_points(sql), self.center, strict=True))
+        gaps = (sql.less(p, c) for p, c in zip(self.sql_points(sql), self.center, strict=True))
         return [sql.call("COALESCE", g * sql.double(1 / self.spread), sql.double(0)) for g in gaps]
 
 

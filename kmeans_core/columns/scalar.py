@@ -182,18 +182,20 @@ class Scalar(Feature, frozen=True, kw_only=True):
         return value
 
     def sql_is_blank(self, sql: "SqlWriter") -> "Sql":
-        return sql.is_null(self.sql_value(sql))
+        return sql.is_null(sql.value(self))
 
     def sql_scaled(self, sql: "SqlWriter") -> "list[Sql]":
-        value = sql.relative(self.sql_value(sql), self.relative)
+        value = sql.relative(sql.value(self), self.relative)
         value = sql.call("COALESCE", value, sql.double(self.fill))
         if self.caps:
+            value = sql.step("filled", value)
             low, high = map(sql.double, self.caps)
             value = sql.case([(value < low, low), (value > high, high)], value)
         if self.log_scale:
+            value = sql.step("filled", value)
             size = sql.call("ABS", value) * sql.double(1 / self.log_scale) + sql.double(1)
             value = sql.call("SIGN", value) * sql.call("LN", size)
-        return [(value - sql.double(self.center)) * sql.double(1 / self.spread)]
+        return [sql.less(value, self.center) * sql.double(1 / self.spread)]
 
 
 def _spoken(label: str) -> str:

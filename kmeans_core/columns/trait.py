@@ -95,6 +95,7 @@ class Difference:
     overall_text: str
     low: float  # the ends of a scale that holds this figure for every cluster
     high: float
+    lift: float  # standard deviations from the whole table, on the scale that was clustered
 
     def along(self, value: float) -> float:
         """From 0 to 1."""
@@ -102,7 +103,12 @@ class Difference:
 
 
 def difference(
-    label: str, figures: Floats, overall: float, cluster: int, show: Callable[[float], str]
+    label: str,
+    figures: Floats,
+    overall: float,
+    cluster: int,
+    trait: Trait,
+    show: Callable[[float], str],
 ) -> Difference:
     """On a scale from zero, where the figures have one that they stay on one side of."""
     low, high = min(np.nanmin(figures), overall), max(np.nanmax(figures), overall)
@@ -113,4 +119,5 @@ def difference(
     else:
         low = 0
     own = float(figures[cluster])
-    return Difference(label, own, overall, show(own), show(overall), float(low), float(high))
+    lift = float(np.copysign(trait.lift[cluster], own - overall))
+    return Difference(label, own, overall, show(own), show(overall), float(low), float(high), lift)

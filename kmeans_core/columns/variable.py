@@ -63,6 +63,8 @@ class Choices:
     is_grouping: bool = False  # Its values are classes of rows, which clusters might match.
     featured: tuple[int, ...] = ()  # the codes whose share sums the column up: yes, or agree
     featured_label: str = ""
+    opposite: tuple[int, ...] = ()  # those on the other side of the middle: disagree
+    opposite_label: str = ""
 
     @property
     def size(self) -> int:
@@ -73,6 +75,9 @@ class Choices:
         if self.featured:
             return {self.featured_label: self.featured}
         return {label: (code,) for code, label in enumerate(self.labels)}
+
+    def all_sides(self) -> dict[str, tuple[int, ...]]:
+        return self.sides() | ({self.opposite_label: self.opposite} if self.opposite else {})
 
 
 Variable = Numbers | Choices

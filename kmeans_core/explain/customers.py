@@ -21,6 +21,8 @@ def describer_for(prepared: Prepared, data: object = None) -> Describer:
 
 
 class Customers(Describer):
+    has_own_outcome = True
+
     def noun(self, result: "Analysis") -> Noun:
         return Noun("customer", "customers")
 

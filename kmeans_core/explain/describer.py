@@ -30,6 +30,7 @@ class Describer:
     word = "cluster"
     has_features = True  # If not, rows are compared by something else, and there are no rules.
     own_columns: tuple[str, ...] = ()  # those that it describes itself, and no profile should
+    has_own_outcome = False  # whether the outcome that we pick is what the analysis is about
     search_hint = "A name, ID or row"
     most_drawn = 50_000  # rows, on the map
 
@@ -59,9 +60,11 @@ class Describer:
         ]
         return f"{opening}{sentence_case(listing(facts))}." if facts else opening.strip()
 
-    def differences(self, result: "Analysis", cluster: int) -> list[Difference]:
+    def differences(self, result: "Analysis", cluster: int, most: int = 3) -> list[Difference]:
         """The same, as figures for bars."""
-        traits = _standing_out(result, cluster)[:3] or result.profile.distinctive(cluster, 1e-9)[:2]
+        traits = (
+            _standing_out(result, cluster)[:most] or result.profile.distinctive(cluster, 1e-9)[:2]
+        )
         return [
             trait.feature.difference(trait, cluster, result.prepared.label(trait.column))
             for trait in traits
@@ -80,6 +83,11 @@ class Describer:
         """What sets some rows apart, other than their columns."""
         return ""
 
+    def why_left_out(self, result: "Analysis", row: int) -> str:
+        if not result.prepared.rows.passing[row]:
+            return "a filter leaves it out"
+        return "too many of its features are blank"
+
     def search(self, result: "Analysis", query: str) -> Ints:
         return find_rows(result.prepared, query)
 
@@ -89,7 +97,10 @@ class Describer:
 
     def headline(self, result: "Analysis") -> str:
         prepared, sizes, noun = result.prepared, result.sizes, self.noun(result)
-        features = [prepared.encoder.by_column[name] for name in [*result.profile.separation][:2]]
+        ranked = (
+            each.variable.column for each in result.exhibits.ranked_columns() if each.is_feature
+        )
+        features = [*dict.fromkeys(map(prepared.encoder.by_column.__getitem__, ranked))][:2]
         return (
             f"{noun.counted(sizes.sum())} fall into {result.k} clusters, which differ most in "
             f"{listing([*map(prepared.title, features)])}. The largest holds "

@@ -8,11 +8,13 @@ from uuid import uuid4
 import numpy as np
 from msgspec.structs import replace
 
-from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.base.progress import report
 from kmeans_core.base.wording import count
 from kmeans_core.columns.amount import Amount
+from kmeans_core.columns.place import Place
 from kmeans_core.columns.survey import kind_of
+from kmeans_core.columns.trait import Groups
 from kmeans_core.columns.values import amounts
 from kmeans_core.columns.variable import Choices, Variable
 from kmeans_core.explain.outlines import CREDIT, outlines_around
@@ -46,6 +48,20 @@ class MapView:
     def panels(self) -> list[tuple[int, int]]:
         """The axes across and up in each."""
         return [*combinations(range(len(self.axes)), 2)]
+
+    def middles(self, groups: Groups, rows: Mask | slice) -> Floats:
+        """(clusters, axes): the mean place of some rows. On the globe, east meets west."""
+        places, features = (
+            self.places[:, rows],
+            [axis.feature for axis in self.axes if axis.degrees],
+        )
+        if not (features and features[0] and features[1]):
+            return np.column_stack([*map(groups.means, places)])
+        east, north = features[0], features[1]
+        degrees = np.column_stack([north.unscaled(places[1]), east.unscaled(places[0])])
+        up, across = Place(column="north", longitude="east").averages(degrees, groups).values()
+        across = (across - east.center + 180) % 360 - 180 + east.center
+        return np.column_stack([east.scaled(across) + 0 * up, north.scaled(up) + 0 * up])
 
     def within(self, panel: int, polygon: Floats) -> Ints:
         """The rows inside a polygon of (corners, 2), as places among the rows with a cluster.
@@ -199,7 +215,10 @@ def _places(prepared: Prepared) -> MapView:
 
     reach = 1.5 * max(far_east - west, (far_north - south) * widening) + 1
     return MapView(
-        tuple(Axis(prepared.label(feature.column), feature) for feature in features),
+        (
+            Axis(prepared.label(columns[1]), features[0], degrees="east"),
+            Axis(prepared.label(columns[0]), features[1], degrees="north"),
+        ),
         placed(np.array([east, north])),
         CREDIT,
         is_to_scale=True,

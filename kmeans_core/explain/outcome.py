@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from kmeans_core.base import vocabulary
-from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.base.vocabulary import mentions
 from kmeans_core.base.wording import listing, percent, sentence_case
 from kmeans_core.columns.survey import kind_of
@@ -46,6 +46,7 @@ class Outcome:
     counts: Ints  # (clusters, bins of the variable)
     is_feature: bool
     by_chance: bool
+    hidden: Mask | None = None  # clusters whose figure would show single rows
 
     @property
     def column(self) -> str:
@@ -61,7 +62,15 @@ class Outcome:
         is_grouping = isinstance(self.variable, Choices) and self.variable.is_grouping
         return agreement_of(self.counts) if is_grouping else None
 
+    def is_hidden(self, cluster: int) -> bool:
+        return self.hidden is not None and bool(self.hidden[cluster])
+
+    def text(self, cluster: int) -> str:
+        return "–" if self.is_hidden(cluster) else self.show(self.values[cluster])
+
     def on_card(self, cluster: int) -> str:
+        if self.is_hidden(cluster):
+            return ""
         if np.isnan(self.values[cluster]):
             return f"{sentence_case(self.label)}: all blank."
         own, overall = self.show(self.values[cluster]), self.show(self.overall)
@@ -125,8 +134,9 @@ def outcome_of(result: "Analysis", column: str) -> Outcome | None:
         numbers = variable.values[prepared.clustered]
         name, show, overall = f"average {label}", variable.feature.show, np.nanmean(numbers)
         values, low, high = _averages(numbers, everyone)
-        if _adds_up(result, column) and (total := np.nansum(numbers)) > 0:
-            of_total = np.bincount(everyone.labels, np.nan_to_num(numbers), result.k) / total
+        totals = np.bincount(everyone.labels, np.nan_to_num(numbers), result.k)
+        if _adds_up(result, column) and totals.min() >= 0 and totals.any():
+            of_total = totals / totals.sum()
     else:
         side, having = _telling_side(variable, found.counts)
         name = label if side == "yes" else f"{label} “{side}”"
@@ -148,7 +158,9 @@ def _telling_side(variable: Choices, counts: Ints) -> tuple[str, Ints]:
 
     def spread(name: str) -> tuple[float, int]:
         gaps = having[name] - sizes * having[name].sum() / sizes.sum()
-        return round(float((gaps**2 / np.maximum(sizes, 1)).sum()), 6), -having[name].sum()
+        share = having[name].sum() / sizes.sum()
+        chance = max(share * (1 - share), 0.04)  # so that no rare value wins by being rare
+        return round(float((gaps**2 / np.maximum(sizes, 1)).sum() / chance), 6), -having[name].sum()
 
     return (best := max(having, key=spread)), having[best]
 
@@ -185,10 +197,11 @@ def finding(result: "Analysis", outcome: Outcome) -> str:
     if outcome.of_total is not None and _is_money(result, outcome.column) and not outcome.by_chance:
         of_rows = result.sizes / result.sizes.sum()
         top = int(np.argmax(outcome.of_total - of_rows))
-        return (
-            f"“{result.names[top]}” has {percent(of_rows[top])} of the {noun.many} and "
-            f"{percent(outcome.of_total[top])} of {outcome.label}"
-        )
+        if outcome.of_total[top] - of_rows[top] >= 0.03:
+            return (
+                f"“{result.names[top]}” has {percent(of_rows[top])} of the {noun.many} and "
+                f"{percent(outcome.of_total[top])} of {outcome.label}"
+            )
     if outcome.by_chance:
         span = f"from {show(least)} to {show(most)}"
         return f"{sentence_case(outcome.name)} runs {span}, which could be chance"

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -54,9 +54,11 @@ def _gap(variable: Variable, own: Ints, rest: Ints) -> Gap:
         return Gap(variable, own, rest, 0.0)
     lead = own / own.sum() - rest / rest.sum()
     if isinstance(variable, Choices):
-        leads = {name: lead[[*codes]].sum() for name, codes in variable.sides().items()}
-        side = max(leads, key=lambda name: (round(abs(leads[name]), 9), leads[name]))
-        return Gap(variable, own, rest, abs(float(leads[side])), side)
+        leads = {name: float(lead[[*codes]].sum()) for name, codes in variable.all_sides().items()}
+        size, side = max(map(abs, leads.values())), max(leads, key=leads.__getitem__)
+        if leads[side] < size / 3:  # What the rows are says more than what they are not.
+            side = min(leads, key=leads.__getitem__)
+        return Gap(variable, own, rest, size, side)
     delta = abs(float(2 * lead @ mean_ranks(own + rest)))
     tails = own.sum() * np.array([1 - _BULK, 1 + _BULK]) / 2
     first, last = np.searchsorted(own.cumsum(), tails).tolist()
@@ -170,6 +172,11 @@ class Selection:
         noun, top = result.describer.noun(result), int(self.counts.argmax())
         where = f"{word} {top + 1}, “{result.names[top]}”"
         without = f"{noun.counted(len(self.left_out))} with no {word}"
+        if not rows and len(self.left_out) == 1:
+            [name] = result.prepared.row_names(self.left_out)
+            return (
+                f"{name} has no {word}: {result.describer.why_left_out(result, self.left_out[0])}."
+            )
         if not rows:
             return f"Found: {without}." if len(self.left_out) else f"That finds no {noun.many}."
         if self.cluster is not None:
@@ -193,6 +200,18 @@ class Selection:
         return f"{own_words} {sentence_case('; '.join(map(self.fact, self.telling)))}.".strip()
 
     @property
+    def remarks(self) -> str:
+        """Their figure for the outcome, unless the sentence has it, and a word on flagged rows."""
+        outcome, notes = self.result.exhibits.outcome(), []
+        for gap in self.gaps if outcome and self.others else ():
+            is_it = outcome and gap.variable is outcome.variable and gap not in self.telling
+            if is_it and gap.own.any() and gap.rest.any():
+                notes.append(f"{sentence_case(self.fact(replace(gap, is_band=False)))}.")
+        if self.result.prepared.encoded.flagged.any():
+            notes.append("Flagged rows count here, unlike on the cards.")
+        return " ".join(notes)
+
+    @property
     def members(self) -> str:
         """Some of their names, the most typical first, where rows have names."""
         if not self.result.prepared.has_names:
@@ -206,7 +225,7 @@ class Selection:
     def fact(self, gap: Gap) -> str:
         variable, label = gap.variable, label_of(self.result.prepared, gap.variable)
         if isinstance(variable, Choices):
-            own, rest = map(percent, gap.shares(variable.sides()[gap.side]))
+            own, rest = map(percent, gap.shares(variable.all_sides()[gap.side]))
             return f"{label} is “{gap.side}” for {own}, against {rest} of the rest"
         if gap.is_band:
             return self._band_fact(variable, label)
@@ -266,12 +285,13 @@ def describe(result: "Analysis", positions: ArrayLike) -> pd.DataFrame:
     chosen[lines if of_line is None else of_line[lines]] = True
     if not len(rows := np.flatnonzero(chosen[:-1] & prepared.encoded.included)):
         raise InputError("None of these rows has a cluster, so there is nothing to describe.")
-    selection = Selection(result, rows)
+    if not (selection := Selection(result, rows)).others:
+        raise InputError("These are all the rows, so there are none to set them apart from.")
 
     def line(gap: Gap) -> tuple[float, str | None, float, float]:
         if isinstance(gap.variable, Numbers):
             return gap.size, None, *selection.means(gap.variable)
-        shares = gap.shares(gap.variable.sides()[gap.side]) if gap.side else (np.nan, np.nan)
+        shares = gap.shares(gap.variable.all_sides()[gap.side]) if gap.side else (np.nan, np.nan)
         return gap.size, gap.side or None, *shares
 
     best: dict[str, Gap] = {}

@@ -46,7 +46,7 @@ class Curves:
     """Arrays are (clusters, columns of the series)."""
 
     labels: list[str]
-    first: Numbers  # whose units they are all in
+    columns: list[Numbers]
     means: Floats
     low: Floats  # the ends of the middle half
     high: Floats
@@ -132,4 +132,4 @@ def curves_of(result: "Analysis", series: Series) -> Curves:
         )
         pulse()
     means, low, high = np.transpose(figures)
-    return Curves([prepared.label(each.column) for each in numbers], numbers[0], means, low, high)
+    return Curves([prepared.label(each.column) for each in numbers], numbers, means, low, high)

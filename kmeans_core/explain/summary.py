@@ -76,25 +76,33 @@ def without_flagged(result: "Analysis", cluster: int | None = None) -> str:
 
 
 def assessment(result: "Analysis") -> str:
-    """Are these clusters real? The sweep's verdict, if they are the ones that it judged."""
+    """Are these clusters real? For the user, who is also told if we would take another k."""
     if result.saved_assessment:
         return result.saved_assessment
-    verdict = result.sweep.verdict
+    suggested = result.sweep.best_k
+    return trust(result) + f" We would suggest {suggested}." * (suggested != result.k)
+
+
+def trust(result: "Analysis") -> str:
+    """The sweep's verdict, if these are the clusters that it judged."""
+    verdict, word = result.sweep.verdict, result.describer.word
     if (
         verdict.k == result.k
         and result.study.numbering_of(result.members.labels, result.k) is not None
     ):
         return f"{verdict.title}. {verdict.meaning}"
     shaky = np.flatnonzero(result.stability < UNSTABLE) + 1
-    outcome = "they all come back"
+    outcome = f"{'both' if result.k == 2 else f'all {result.k}'} {word}s come back"
     if len(shaky) == 1:
-        outcome = f"cluster {shaky[0]} breaks up"
+        outcome = f"{word} {shaky[0]} breaks up, and the others come back"
     elif len(shaky):
-        outcome = f"clusters {listing(shaky, 6)} break up"
-    return (
-        f"These clusters are your own choice; we suggest {verdict.k}. When the rows are "
-        f"resampled, {outcome}."
-    )
+        outcome = f"{word}s {listing(shaky, 6)} break up"
+    borders = {
+        "groups": "The data has real gaps, though these borders need not all follow them.",
+        "segments": "The data has no clean gaps, so the borders are conventions, like age bands.",
+        "none": "The data has no clear clusters, so any split of it is arbitrary.",
+    }
+    return f"When the rows are resampled, {outcome}. {borders[verdict.kind]}"
 
 
 def finer_split(result: "Analysis") -> str:

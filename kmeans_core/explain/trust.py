@@ -26,6 +26,8 @@ def cautions(result: "Analysis") -> Iterator[Notice]:
             "These clusters differ only in level: the highest is above the lowest on all "
             f"{levelled} features of one kind. To group rows by what stands out for them, "
             "compare by pattern.",
+            summary="These clusters differ only in level: the highest is above the lowest "
+            "throughout.",
         )
     if _cuts_across_shapes(result):
         yield Notice(
@@ -33,6 +35,7 @@ def cautions(result: "Analysis") -> Iterator[Notice]:
             "The rows form separate shapes, and these clusters cut across them. k-means suits "
             "round groups, not rings or long bands. Try learned scaling, another k or other "
             "features.",
+            summary="The rows form separate shapes, and these clusters cut across them.",
         )
     scored = result.silhouettes
     if scored.mean < _WEAK_SILHOUETTE:

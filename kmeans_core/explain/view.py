@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -21,6 +22,7 @@ class Axis:
     title: str
     feature: Scalar | None = None  # whose units it is marked in
     names: tuple[str, ...] = ()  # or the values at 0, 1, 2…
+    degrees: Literal["", "north", "east"] = ""
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,12 @@ class Dialect:
     title: str
     sqlglot: str
     days: str  # a date or timestamp column as days since 1970, which sqlglot cannot translate
+    can_exclude: bool = True  # whether SELECT * can leave out some columns
 
 
 ALL = (
-    Dialect("PostgreSQL", "postgres", "DATE_PART('epoch', CAST({} AS TIMESTAMP)) / 86400"),
-    Dialect("SQLite", "sqlite", "STRFTIME('%s', {}) / 86400.0"),
+    Dialect("PostgreSQL", "postgres", "DATE_PART('epoch', CAST({} AS TIMESTAMP)) / 86400", False),
+    Dialect("SQLite", "sqlite", "STRFTIME('%s', {}) / 86400.0", False),
     Dialect("DuckDB", "duckdb", "EPOCH(CAST({} AS TIMESTAMP)) / 86400"),
     Dialect(
         "Spark",
@@ -25,7 +26,9 @@ ALL = (
         "snowflake",
         "DATE_PART(EPOCH_SECOND, CAST({} AS TIMESTAMP_NTZ))::DOUBLE / 86400",
     ),
-    Dialect("SQL Server", "tsql", "CAST(DATEDIFF_BIG(SECOND, '19700101', {}) AS FLOAT) / 86400"),
+    Dialect(
+        "SQL Server", "tsql", "CAST(DATEDIFF_BIG(SECOND, '19700101', {}) AS FLOAT) / 86400", False
+    ),
 )
 
 DIALECTS = {

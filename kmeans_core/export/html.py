@@ -8,13 +8,15 @@ import markupsafe
 import plotly.graph_objects as go
 
 from kmeans_core.base import palette
-from kmeans_core.base.wording import number, percent
+from kmeans_core.base.wording import cut_at_a_word, number, percent, sentence_case
 from kmeans_core.figures.chart import Chart
 
 
 def _drawing(chart: Chart) -> markupsafe.Markup:
     """Plotly escapes the figure's JSON for use inside a script."""
-    figure = go.Figure(chart.figure).update_layout(template="plotly_white", font={"size": 12})
+    figure = go.Figure(chart.figure).update_layout(
+        template="plotly_white", font={"size": 12}, meta=None
+    )
     config = {"displayModeBar": False, "responsive": True}
     return markupsafe.Markup(figure.to_html(config=config, full_html=False, include_plotlyjs=False))
 
@@ -29,6 +31,8 @@ def _templates() -> jinja2.Environment:
         "drawing": _drawing,
         "number": number,
         "percent": percent,
+        "cut": cut_at_a_word,
+        "sentence_case": sentence_case,
     }
     templates.filters.update(filters)
     templates.globals.update(palette=palette, plotly=lambda: markupsafe.Markup(get_plotlyjs()))

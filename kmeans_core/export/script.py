@@ -1,46 +1,68 @@
-"""A short Python script that reproduces an analysis."""
+"""A Python script that labels any file with the saved clusters."""
 
-from dataclasses import fields
-from pprint import pformat
+from typing import TYPE_CHECKING
 
-from kmeans_core.export.file_names import csv_name
-from kmeans_core.recipe import Recipe
-from kmeans_core.tables.table import ReadOptions, Table
+from kmeans_core.tables.table import Table
 
+if TYPE_CHECKING:
+    from kmeans_core.saved.model import Model
 
-def _arguments(value: Recipe | ReadOptions, default: Recipe | ReadOptions) -> str:
-    """The fields that differ from the default, as keyword arguments. `repr` does the quoting."""
-    lines = []
-    for name in (each.name for each in fields(value)):
-        if (chosen := getattr(value, name)) != getattr(default, name):
-            text = pformat(chosen, width=88, compact=True, sort_dicts=False)
-            lines.append(f"    {name}=" + text.replace("\n", "\n" + " " * (5 + len(name))) + ",\n")
-    return "".join(lines)
+SCRIPT_NAME = "label_rows.py"
 
+_SCRIPT = '''"""Run: python label_rows.py TABLE. First, in K-Means Explorer's folder: pip install .
 
-def to_python(table: Table, recipe: Recipe, names: tuple[str, ...]) -> str:
-    imports = ["Filter"] if recipe.filters else []
-    if recipe.new_columns:
-        imports += ["NewColumn"]
-    if recipe.grouping:
-        imports += ["Grouping", "Summary"]
-    if table.is_sample:
-        reader, reading = "sample_table", f"sample_table({table.name!r})"
-    else:
-        options = _arguments(table.options, ReadOptions())
-        reader, reading = "read_table", f"read_table(\n    {table.name!r},\n{options})"
-    return f'''"""Reproduces an analysis from K-Means Explorer. Run it beside the table."""
+It puts each row of the table into the saved clusters, as the New rows page does.
+"""
 
+import argparse
 from pathlib import Path
 
-from kmeans_core import {", ".join([*sorted([*imports, "Recipe"]), "analyze", reader])}
+try:
+    import kmeans_core
+except ModuleNotFoundError:
+    raise SystemExit(
+        "This needs K-Means Explorer. In its folder, run: pip install .\\n"
+        "Or put this script into that folder, and run it with the Python that runs the app."
+    ) from None
 
-table = {reading}
-recipe = Recipe(
-{_arguments(recipe, Recipe())})
-names = {pformat(dict(enumerate(names, 1)), width=88)}
+ORIGINAL = {original}
 
-result = analyze(table, recipe).named(names)
-print(result.means)
-Path({csv_name(table, "clusters")!r}).write_bytes(result.to_csv())
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", nargs="?", help="by default, the original one")
+    parser.add_argument("--no-filters", action="store_true", help="label every row")
+    parser.add_argument("--refit", action="store_true", help="find new clusters in this table")
+    asked, _ = parser.parse_known_args()
+
+    model = kmeans_core.Model.from_json(MODEL)
+    if asked.no_filters:
+        model = model.without_filters()
+    table = model.read(asked.table or ORIGINAL)
+    if asked.refit:  # A cluster keeps a name only if it is mostly the same rows.
+        result = kmeans_core.analyze(table, model.fresh_recipe).named_after(model)
+    else:
+        result = model.assign(table)
+    for notice in result.notices:
+        print(notice)
+    suffix = "tsv" if table.options.separator == "\\t" else "csv"
+    out = Path(f"{{Path(table.name).stem}} clusters.{{suffix}}")
+    out.write_bytes(result.to_csv())
+    print(f"{{result.labels.count():,}} of {{len(table):,}} rows have a cluster. Saved as {{out}}")
+
+
+MODEL = r"""
+{model}
+"""
+
+try:
+    main()
+except kmeans_core.InputError as error:
+    raise SystemExit(str(error)) from None
 '''
+
+
+def to_python(table: Table, model: "Model") -> str:
+    """JSON escapes its quotes, so no text in the model can end the string that holds it."""
+    original = f"kmeans_core.sample_table({table.name!r})" if table.is_sample else repr(table.name)
+    return _SCRIPT.format(original=original, model=model.to_json())

@@ -1,13 +1,17 @@
 """`SqlWriter`: the pieces from which each kind of column writes its own SQL."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
+from functools import reduce
 
 import numpy as np
-from sqlglot import exp
+from sqlglot import Generator, exp
 
 from kmeans_core.base.arrays import Floats
-from kmeans_core.columns.scalar import Relative
+from kmeans_core.columns.feature import Feature
+from kmeans_core.columns.scalar import Relative, Scalar
 from kmeans_core.columns.values import day_number
 from kmeans_core.export.dialects import Dialect
 from kmeans_core.features.encoder import Encoder
@@ -19,17 +23,30 @@ from kmeans_core.tables.table import ReadOptions
 
 Sql = exp.Expr
 
+_LONGEST_RUN = 60
 _TRUTHS = {"true": "1", "false": "0"}
 
 
+@dataclass(frozen=True)
+class Step:
+    """A value that is computed once, under a name."""
+
+    name: str
+    value: Sql
+    depth: int  # one more than that of any step that it reads
+
+    @property
+    def aliased(self) -> Sql:
+        return exp.alias_(self.value.unnest(), self.name, copy=False)
+
+
 def joined(kind: type[exp.Binary], parts: Sequence[Sql]) -> Sql:
-    """A balanced tree, since SQLite limits how deep an expression may be."""
-    if len(parts) == 1:
-        return parts[0]
-    half = len(parts) // 2
-    return exp.Paren(
-        this=kind(this=joined(kind, parts[:half]), expression=joined(kind, parts[half:]))
-    )
+    """Many parts are bracketed in runs, since SQLite limits how deep an expression may be."""
+    if len(parts) > _LONGEST_RUN:
+        starts = range(0, len(parts), _LONGEST_RUN)
+        return joined(kind, [joined(kind, parts[at : at + _LONGEST_RUN]) for at in starts])
+    chain = reduce(lambda left, right: kind(this=left, expression=right), parts)
+    return exp.Paren(this=chain) if len(parts) > 1 else chain
 
 
 def _never() -> Sql:
@@ -44,15 +61,47 @@ def _with_digits(spellings: Sequence[str], labels: Sequence[str]) -> list[str]:
 
 class SqlWriter:
     def __init__(
-        self, dialect: Dialect, options: ReadOptions, recipe: Recipe, encoder: Encoder
+        self,
+        dialect: Dialect,
+        options: ReadOptions,
+        recipe: Recipe,
+        encoder: Encoder,
+        headers: Mapping[str, str],
     ) -> None:
-        self.dialect, self.options, self.encoder = dialect, options, encoder
+        self.dialect, self.options, self.encoder, self.headers = dialect, options, encoder, headers
         self.metric, self._new = recipe.metric, {new.name: new for new in recipe.new_columns}
+        self.steps: dict[str, Step] = {}
+        self._names: dict[str, str] = {}
+        self._made: dict[Hashable, list[Sql]] = {}
+        self._numbers = Counter[str]()
+
+    def step(self, what: str, value: Sql, is_shared: bool = True) -> Sql:
+        """A name for a value, which is then written once however often it is asked for."""
+        text = value.sql() if is_shared else ""
+        if not (is_shared and text in self._names):
+            self._numbers[what] += 1
+            name = self._names[text] = f"km_{what}_{self._numbers[what]}"
+            read = (self.steps[c.name].depth for c in value.find_all(exp.Column) if not c.table)
+            self.steps[name] = Step(name, value, max(read, default=0) + 1)
+        return exp.column(self._names[text])
+
+    def once(self, needs: Hashable, make: Callable[[], list[Sql]]) -> list[Sql]:
+        if needs not in self._made:
+            self._made[needs] = make()
+        return [value.copy() for value in self._made[needs]]
+
+    def scaled(self, feature: Feature) -> list[Sql]:
+        """Its columns of the matrix."""
+        return self.once(
+            feature.column,
+            lambda: [self.step("scaled", v, False) for v in feature.sql_scaled(self)],
+        )
 
     @staticmethod
     def double(value: float) -> Sql:
-        """Bare literals are decimals in some databases, and overflow when multiplied."""
-        return exp.cast(exp.Literal.string(repr(float(value))), "DOUBLE")
+        """With an exponent: bare literals are decimals in some databases, and overflow."""
+        text = repr(float(value))
+        return exp.Literal(this=text if "e" in text else f"{text}e0", is_string=False)
 
     @staticmethod
     def call(name: str, *arguments: Sql) -> Sql:
@@ -71,8 +120,8 @@ class SqlWriter:
 
     def column(self, name: str) -> Sql:
         if name in self._new:
-            return exp.Paren(this=self._computed(self._new[name]))
-        return exp.column(name, table="t", quoted=True)
+            return self.step("added", self._computed(self._new[name]))
+        return exp.column(self.headers.get(name, name), table="t", quoted=True)
 
     def _computed(self, new: NewColumn) -> Sql:
         first, *rest = map(self.amount, new.columns)
@@ -94,25 +143,37 @@ class SqlWriter:
         divisor = self.call("NULLIF", bottom, self.double(0))
         return exp.Paren(this=exp.Div(this=exp.Paren(this=top), expression=divisor, typed=True))
 
+    def value(self, feature: Scalar) -> Sql:
+        """In the file's units, with NULL for a blank."""
+        value = feature.sql_value(self)
+        return value if isinstance(value, exp.Column) else self.step("value", value)
+
     def relative(self, value: Sql, way: Relative) -> Sql:
         """With the row's own level taken out, as `Reader.values` does it."""
         if not way:
             return value
-        values = [feature.sql_value(self) for feature in self.encoder.relative.values()]
         zero, one = self.double(0), self.double(1)
-        total = joined(exp.Add, [self.call("COALESCE", each, zero) for each in values])
-        known = joined(exp.Add, [self.case([(self.is_null(each), zero)], one) for each in values])
-        level = self._divided(total, known)
+
+        def row_level() -> list[Sql]:
+            values = [self.value(feature) for feature in self.encoder.relative.values()]
+            total = joined(exp.Add, [self.call("COALESCE", each, zero) for each in values])
+            known = joined(exp.Add, [self.case([(self.is_null(v), zero)], one) for v in values])
+            return [self.step("level", self._divided(total, known))]
+
+        [level] = self.once(("level",), row_level)
         if way == "gap":
             return value - level
         ratio = self.call("COALESCE", self._divided(value.copy(), level), value * zero + one)
-        return ratio * self.double(1 / len(values))
+        return ratio * self.double(1 / len(self.encoder.relative))
+
+    def less(self, value: Sql, amount: float) -> Sql:
+        return value - self.double(amount) if amount > 0 else value + self.double(abs(amount))
 
     def cost(self, value: Sql, target: float) -> Sql:
         """For cosine, minus the product: that ranks centroids as the distance does."""
         if self.metric == "cosine":
             return value * self.double(-target)
-        gap = value - self.double(target)
+        gap = self.less(value, target)
         if self.metric == "manhattan":
             return self.call("ABS", gap)
         return self.call("POWER", gap, exp.Literal.number(2))
@@ -123,16 +184,35 @@ class SqlWriter:
         return np.asarray(-(values @ target) if self.metric == "cosine" else gaps.sum(axis=1))
 
     def amount(self, name: str) -> Sql:
-        """The column as a double; a date as days since 1970."""
-        if self.options.type_of(name) != "date":
-            return exp.cast(self.column(name), "DOUBLE")
-        days = self.dialect.days.format(self.column(name).sql(self.dialect.sqlglot))
-        return exp.Var(this=f"({days})")
+        """The column as a double, and a date as days since 1970; NULL for what is no number."""
+        column = self.column(name)
+        if name in self._new:
+            return column
+        if self.options.type_of(name) == "date":
+            return self.step("value", self._spelled_out(f"({self.dialect.days})", column))
+        number = exp.cast(column, "DOUBLE")
+        is_number: Sql = self.call("ABS", number) < self.double(1e308)  # not NaN or infinite
+        if self.dialect.sqlglot == "sqlite":  # Any cell may hold text, which it would cast to 0.
+            is_number = self._spelled_out("CAST({0} AS NUMERIC) = {0}", column)
+        return self.step("value", self.case([(is_number, number)], None))
+
+    def _spelled_out(self, template: str, column: Sql) -> Sql:
+        """What sqlglot cannot translate. It would indent after a line break in the name."""
+        name = column.sql(self.dialect.sqlglot).replace("\n", Generator.SENTINEL_LINE_BREAK)
+        return exp.Var(this=template.format(name))
 
     def text(self, name: str) -> Sql:
         """Cast, because a category may be a boolean, which SQLite then writes as 1 or 0."""
         kind = "NVARCHAR(4000)" if self.dialect.sqlglot == "tsql" else "TEXT"
-        return self.call("TRIM", exp.cast(self.column(name), kind))
+        return self.step("text", self.call("TRIM", exp.cast(self.column(name), kind)))
+
+    def lowered(self, text: Sql, spellings: Sequence[str]) -> Sql:
+        """Some databases lower only A to Z, so other letters of these spellings are spelled out."""
+        text = self.call("LOWER", text)
+        letters = {sign for s in spellings for sign in s.lower() if not sign.isascii()}
+        for small in sorted(s for s in letters if s != s.upper() and len(s.upper()) == 1):
+            text = self.call("REPLACE", text, self.literal(small.upper()), self.literal(small))
+        return self.step("text", text)
 
     def is_one_of(
         self, name: str, spellings: Sequence[str], labels: Sequence[str], text: Sql | None = None
@@ -148,7 +228,7 @@ class SqlWriter:
         if not forms:
             return _never()
         literals, text = [*map(self.literal, forms)], text or self.text(name)
-        return exp.Paren(this=text.isin(*literals).or_(self.call("LOWER", text).isin(*literals)))
+        return exp.Paren(this=text.isin(*literals).or_(self.lowered(text, labels).isin(*literals)))
 
     def literal(self, text: str) -> Sql:
         return (
@@ -161,29 +241,30 @@ class SqlWriter:
         for gap in ("\t", "\u00a0", "    ", "  ", "  "):
             text = self.call("REPLACE", text, self.literal(gap), self.literal(" "))
         tidy = [" ".join(value.split()) for value in values if value not in TEXT_BLANKS - {"NA"}]
-        return self.is_one_of(name, tidy, tidy, self.call("TRIM", text))
+        return self.is_one_of(name, tidy, tidy, self.step("text", self.call("TRIM", text)))
 
     def is_blank(self, name: str, values: Sequence[str]) -> Sql:
         """`values` are real ones, although they may be spelled like a blank."""
-        missing = self.is_null(self.column(name))
         if self.options.type_of(name) != "text":
-            return missing
-        return missing.or_(self.text(name).isin(*sorted(TEXT_BLANKS - {*values})))
+            return self.is_null(self.amount(name))
+        return self.is_null(self.column(name)).or_(
+            self.text(name).isin(*sorted(TEXT_BLANKS - {*values}))
+        )
 
     def lists(self, name: str, pick: str, separator: str) -> Sql:
         """Whether a cell of several picks has this one, whatever its spaces and letter case."""
 
         def fenced(text: Sql) -> Sql:
-            bare = self.call(
-                "REPLACE", self.call("LOWER", text), self.literal(" "), self.literal("")
-            )
+            bare = self.call("REPLACE", text, self.literal(" "), self.literal(""))
             edge = self.literal(separator)
             return exp.DPipe(this=exp.DPipe(this=edge.copy(), expression=bare), expression=edge)
 
-        return exp.StrPosition(this=fenced(self.text(name)), substr=fenced(self.literal(pick))) > 0
+        cell, wanted = self.lowered(self.text(name), [pick]), self.literal(pick.lower())
+        return exp.StrPosition(this=fenced(cell), substr=fenced(wanted)) > 0
 
     def fails(self, rule: Filter) -> list[Sql]:
-        missing, tests = self.column(rule.column).is_(exp.null()), []
+        is_text = self.options.type_of(rule.column) == "text"
+        missing, tests = self.is_null((self.column if is_text else self.amount)(rule.column)), []
         if rule.drop:
             tests.append(self.is_listed(rule.column, rule.drop))
         if rule.keep is not None:

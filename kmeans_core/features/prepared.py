@@ -60,7 +60,9 @@ class Prepared:
         column = self.label_column
         if column and column == self.table.key and self.table.kinds[column] == "text":
             return not any(map(str.isdigit, "".join(self.table.frame[column].dropna()[:20])))
-        return bool(column and self.columns[column].role == "names")
+        return bool(
+            column and self.columns[column].role == "names" and not self.columns[column].repeats
+        )
 
     @cached_property
     def reader(self) -> Reader:

@@ -30,13 +30,16 @@ class Ruler:
     is_date: bool = False
     is_year: bool = False
     names: tuple[str, ...] = ()  # the values at 0, 1, 2…, in place of numbers
+    degrees: str = ""  # "north" ends at the poles, and "east" goes round
 
 
 def ruler_of(axis: Axis) -> Ruler:
     if (f := axis.feature) is None:
         return Ruler(axis.title, names=axis.names)
     is_date, is_year = f.type == "date", f.unit == YEAR
-    return Ruler(axis.title, f.column, f.center, f.spread, f.log_scale, is_date, is_year)
+    return Ruler(
+        axis.title, f.column, f.center, f.spread, f.log_scale, is_date, is_year, (), axis.degrees
+    )
 
 
 def box_around(places: Floats) -> Box:

@@ -19,6 +19,9 @@ class Chart:
     figure: go.Figure
     note: str = ""
 
+    def __post_init__(self) -> None:
+        self.figure.layout.meta = {"title": self.title, "note": self.note}  # for a saved picture
+
 
 def safe(text: str) -> str:
     """A user's text for Plotly, which would otherwise read tags and $mathematics$."""
@@ -117,4 +120,6 @@ def heatmap(
         "ygap": 2,
     }
     top = named_axis(heads, 16, side="top")
-    return figure([trace], height_for(len(rows)), xaxis=top, yaxis=rows_axis(rows))
+    return figure(
+        [trace], height_for(len(rows) + 2 * (len(heads) > 4)), xaxis=top, yaxis=rows_axis(rows)
+    )

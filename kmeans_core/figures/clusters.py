@@ -7,7 +7,7 @@ import numpy as np
 
 from kmeans_core.base.arrays import Floats
 from kmeans_core.base.palette import ACCENT, GRAY, color
-from kmeans_core.base.wording import number, percent, sentence_case
+from kmeans_core.base.wording import number, numbered, percent, sentence_case
 from kmeans_core.explain.clusters import distances_between
 from kmeans_core.explain.compare import Comparison
 from kmeans_core.explain.rows import Why
@@ -23,6 +23,7 @@ from kmeans_core.figures.choosing import flow_figure
 
 if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis
+    from kmeans_core.saved.movers import Movers
 
 
 def _numbers(k: int) -> list[str]:
@@ -112,3 +113,23 @@ def changes(comparison: Comparison) -> Chart:
         ),
         f"Left, pinned: {old.about}. Right, now: {new.about}.",
     )
+
+
+def moves(found: "Movers") -> Chart:
+    titles, moved, counts = numbered(found.new.names), len(found.moved), found.counts
+    shades, noun = [*map(color, range(len(titles)))], found.noun
+    title = f"Of {noun.counted(len(found.rows))} in both tables, none changed cluster"
+    if moved:
+        a, b = np.unravel_index((counts * ~np.eye(len(titles), dtype=bool)).argmax(), counts.shape)
+        title = (
+            f"Of {noun.counted(len(found.rows))} in both tables, {moved:,} changed cluster; "
+            f"{counts[a, b]:,} went from “{found.new.names[a]}” to “{found.new.names[b]}”"
+        )
+    note = f"Left, before; right, now. Matched by “{found.column}”."
+    if found.only_old or found.only_new:
+        note += (
+            f" Unmatched: {found.only_old:,} of the earlier {noun.many}, and {found.only_new:,} of "
+            "the new."
+        )
+    height = height_for(len(titles)) + 60
+    return Chart(title, flow_figure([titles] * 2, [shades] * 2, [counts], height, noun.many), note)

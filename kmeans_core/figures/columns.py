@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from kmeans_core.base.arrays import Floats
 from kmeans_core.base.palette import ACCENT, GRAY, color
-from kmeans_core.base.wording import listing, percent, sentence_case
+from kmeans_core.base.wording import count, listing, percent, sentence_case
 from kmeans_core.columns.scalar import Scalar
 from kmeans_core.columns.variable import Choices, Numbers
 from kmeans_core.explain.contrast import agreement_in_words
@@ -46,6 +46,10 @@ def outcome_note(result: "Analysis", outcome: Outcome) -> str:
             f"{sentence_case(outcome.label)} is also a feature: it shaped the clusters, so they "
             "were bound to differ in it."
         )
+    if flagged := int(result.prepared.encoded.flagged.sum()):
+        notes.append(f"These figures include {count(flagged, 'flagged row')}, as the export does.")
+    if outcome.hidden is not None:
+        notes.append("A figure for only one or two rows is left out.")
     if blank := int(result.sizes.sum() - outcome.counts.sum()):
         notes.append(f"It is blank for {result.describer.noun(result).counted(blank)}.")
     return " ".join(notes)
@@ -62,7 +66,7 @@ def outcome_chart(result: "Analysis", outcome: Outcome) -> Chart:
         return _classes_chart(result, outcome, variable, title, note)
     rows, values = [*range(result.k)], outcome.values
     low, high = (np.where(np.isnan(end), values, end) for end in (outcome.low, outcome.high))
-    texts = [*map(outcome.show, values)]
+    texts = [*map(outcome.text, rows)]
     if outcome.of_total is not None:
         pairs = zip(texts, outcome.of_total, strict=True)
         texts = [f"{text}<br>{percent(share)} of total" for text, share in pairs]
@@ -123,7 +127,12 @@ def _classes_chart(
         np.argsort(-totals, kind="stable")[: min(_MOST_VALUES, np.count_nonzero(totals))]
     )
     shares = np.vstack([outcome.counts / np.where(known, known, np.nan), totals / totals.sum()])
-    texts = [[*map(percent, line)] for line in shares[:, shown]]
+    hidden = np.array([*map(outcome.is_hidden, range(result.k)), False])
+    shares[hidden] = np.nan
+    texts = [
+        ["–" if hide else percent(s) for s in line]
+        for line, hide in zip(shares[:, shown], hidden, strict=True)
+    ]
     notes = [f"Each value's share of a {result.describer.word}.", note]
     if len(shown) < np.count_nonzero(totals):
         notes.append(f"These are the {len(shown)} most common values.")
@@ -184,10 +193,11 @@ def _histograms(selection: Selection, variable: Numbers, feature: Scalar) -> tup
     return (edges[:-1] + edges[1:]) / 2, counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
 
 
-def curves_chart(result: "Analysis", curves: Curves, chosen: int | None = None) -> Chart:
-    """With a cluster `chosen`, that one alone."""
+def curves_chart(result: "Analysis", curves: Curves, selection: Selection | None = None) -> Chart:
+    """A selected cluster is drawn alone, and other selected rows as a line of their own."""
+    chosen = selection.cluster if selection else None
     clusters, traces = [*range(result.k)] if chosen is None else [chosen], []
-    x, show = np.arange(len(curves.labels)), curves.first.feature.show
+    x, show = np.arange(len(curves.labels)), curves.columns[0].feature.show
     for cluster in clusters if len(clusters) <= _MOST_BANDS else ():
         known = x[~np.isnan(curves.low[cluster])]
         traces.append(
@@ -219,11 +229,19 @@ def curves_chart(result: "Analysis", curves: Curves, chosen: int | None = None) 
                 "hoverinfo": "text",
             }
         )
+    if selection and chosen is None and len(selection.rows):
+        line = {"color": ACCENT, "width": 3, "dash": "dot"}
+        own = [selection.means(each)[0] for each in curves.columns]
+        traces.append(
+            {"type": "scatter", "mode": "lines", "x": x, "y": own, "name": "Selected", "line": line}
+        )
     ticks = x[:: 1 + len(x) // 8].tolist()
     across = named_axis([curves.labels[tick] for tick in ticks], 14) | {"tickvals": ticks}
-    is_share = curves.first.feature.relative == "share"
+    is_share = curves.columns[0].feature.relative == "share"
     meanings = {"share": "Share of the row's total", "gap": "Against the row's own average"}
-    up = axis(meanings.get(curves.first.feature.relative, "Average"), tickformat=".1%" * is_share)
+    up = axis(
+        meanings.get(curves.columns[0].feature.relative, "Average"), tickformat=".1%" * is_share
+    )
     peaks = [
         f"{cluster + 1} at {peak[0]}" for cluster in clusters if (peak := curves.peaks(cluster))
     ]
@@ -236,7 +254,7 @@ def curves_chart(result: "Analysis", curves: Curves, chosen: int | None = None) 
 
 
 def peaks_in_words(result: "Analysis", curves: Curves) -> list[str]:
-    show = curves.first.feature.show
+    show = curves.columns[0].feature.show
 
     def said(cluster: int) -> str:
         if not (peaks := curves.peaks(cluster)):

@@ -96,8 +96,11 @@ class Exhibits:
         return curves_of(self.result, series)
 
     @_once
-    def curves_chart(self, series: Series, cluster: int | None = None) -> Chart:
-        return columns.curves_chart(self.result, self.curves(series), cluster)
+    def curves_chart(
+        self,
+        series: Series,
+    ) -> Chart:
+        return columns.curves_chart(self.result, self.curves(series))
 
     @_once
     def ways(self) -> list[Way]:
@@ -139,8 +142,8 @@ class Exhibits:
         return self.result.labelled(grouped=grouped).preview(50)
 
     @_once
-    def sql(self, table: str, dialect: str) -> str:
-        return self.result.model.to_sql(table, dialect)
+    def sql(self, table: str, dialect: str, names: bool) -> str:
+        return self.result.model.to_sql(table, dialect, names=names)
 
     @_once
     def gap_or_none(self) -> Chart | None:

@@ -29,10 +29,13 @@ def axis_in_units(title: str, feature: Scalar, scaled: Floats, marks: int = 5) -
     if feature.log_scale:
         top = np.ceil(np.log10(max(abs(low), abs(high), feature.log_scale)))
         sizes = 10 ** np.arange(np.floor(np.log10(feature.log_scale)), top + 1)
-        sizes = np.outer(sizes, [1, 3] if len(sizes) < marks else [1]).ravel()
-        sizes = sizes[sizes > 0.4 * feature.log_scale]
-        sizes = sizes[::-1][:: 1 + len(sizes) // (2 * marks)][::-1]
-        ticks = np.r_[-sizes[::-1], 0, sizes]
+        for times in [1], [1, 3], [1, 2, 5]:  # the fewest that put three marks among the rows
+            ticks = np.outer(sizes, times).ravel()
+            ticks = ticks[ticks > 0.4 * feature.log_scale]
+            ticks = np.r_[-ticks[::-1], 0, ticks]
+            if (among := int(((ticks >= low) & (ticks <= high)).sum())) >= 3:
+                break
+        ticks = ticks[:: 1 + among // (2 * marks)]
     else:
         rough = (high - low) / marks or 1.0
         steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough))
@@ -98,7 +101,9 @@ def _on_map(
     """The traces between the view's axes, which take in `places`."""
     box = box_around(places)
     for name, each, ends in zip(("xaxis", "yaxis"), view.axes, (box[:2], box[2:]), strict=True):
-        if each.feature:
+        if each.degrees:  # The outlines say where this is.
+            own = axis("", visible=False)
+        elif each.feature:
             own = axis_in_units(each.title, each.feature, np.array(ends))
         elif each.names:
             own = named_axis(each.names, 14) | {"title": axis(each.title)["title"]}

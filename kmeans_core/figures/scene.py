@@ -11,7 +11,6 @@ from kmeans_core.base import palette
 from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.wording import count, cut_at_a_word
-from kmeans_core.columns.trait import Groups
 from kmeans_core.columns.variable import Choices, Numbers
 from kmeans_core.engine.sampling import within_clusters
 from kmeans_core.explain.map_views import MapView
@@ -101,8 +100,7 @@ def drawn_rows(result: "Analysis", view: MapView, most: int) -> Ints:
 
 def middles_of(result: "Analysis", view: MapView) -> Floats:
     """(clusters, axes): the mean place of the rows that shape each cluster."""
-    members: Groups = result.members
-    return np.column_stack([members.means(own[result.prepared.unflagged]) for own in view.places])
+    return view.middles(result.members, result.prepared.unflagged)
 
 
 def notes_on(result: "Analysis", view: MapView, drawn: int) -> list[str]:

@@ -1,7 +1,7 @@
 """`Model`: a finished clustering without its rows, to save and to apply to other tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import TYPE_CHECKING, Self
 
@@ -13,7 +13,7 @@ from kmeans_core.base.arrays import Floats
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import MAX_K, MAX_VALUE
-from kmeans_core.base.wording import numbered
+from kmeans_core.base.wording import numbered, quoted
 from kmeans_core.explain.clusters import distances_between
 from kmeans_core.features.encoder import Encoder, Reader
 from kmeans_core.features.prepared import Prepared
@@ -22,7 +22,7 @@ from kmeans_core.saved.assignment import Assignment, columns_read, new_row_notic
 from kmeans_core.saved.migrations import upgraded_model
 from kmeans_core.shape.rows import Rows
 from kmeans_core.tables.names import key, unused
-from kmeans_core.tables.read import Data
+from kmeans_core.tables.read import Data, as_table
 from kmeans_core.tables.table import ReadOptions, Table
 
 if TYPE_CHECKING:
@@ -58,6 +58,7 @@ class Model:
     cluster_column: str
     table_digest: str
     digest_version: int  # the format version under which the table was read
+    headers: Mapping[str, str] = field(default_factory=dict)  # as typed, where we tidied them
 
     @property
     def k(self) -> int:
@@ -79,7 +80,20 @@ class Model:
         """Each row's cluster, from 1, with NA for a row left out."""
         return self.assign(data).labels
 
+    @property
+    def fresh_recipe(self) -> Recipe:
+        """Its choices, less those that are about the original table's own rows."""
+        return replace(self.recipe, centroids=None, set_aside=())
+
+    def without_filters(self) -> Self:
+        return replace(self, recipe=replace(self.recipe, filters=()))
+
+    def read(self, data: Data) -> Table:
+        """Any table, read as the original was."""
+        return as_table(data, self.options)
+
     def assign(self, data: Data) -> Assignment:
+        """As `predict`, with notices and a labelled file."""
         rows = rows_like(data, self.options, self.recipe, self.encoder)
         encoded = self.encoder.encode(rows.table, rows.passing)
         assigned, distances, far = place(
@@ -95,12 +109,19 @@ class Model:
         recipe = replace(self.recipe, filters=(), grouping=None, new_columns=())
         options = replace(self.options, types=self.encoder.types)
         unfiltered = replace(self, recipe=recipe, options=options)
-        result = unfiltered.assign(pd.DataFrame([values]))
+        known = {name: value for name, value in values.items() if value not in (None, "")}
+        result = unfiltered.assign(pd.DataFrame([known], columns=[*self.encoder.types]))
         if not result.placed:
             return "Too many of these are blank to place the row. Fill in more of them."
         text = f"This row belongs to cluster {self.titles[result.assigned[0]]}."
         if result.far[0]:
             text += " It is far from every cluster, so that is only the nearest."
+        if blanks := [
+            feature.column
+            for feature in self.encoder.features
+            if feature.is_blank(feature.read(result.rows.table))[0]
+        ]:
+            text += f" The usual value stands in for {quoted(blanks)}."
         return text
 
     def was_made_from(self, table: Table) -> bool:
@@ -153,8 +174,8 @@ class Model:
             raise InputError(_DAMAGED)
         return model
 
-    def to_sql(self, table: str, dialect: str = "postgres") -> str:
-        """One SELECT of all the table's columns, plus the cluster."""
+    def to_sql(self, table: str, dialect: str = "postgres", *, names: bool = False) -> str:
+        """One SELECT of all the table's columns, plus the cluster, and if asked its name."""
         from kmeans_core.export.sql import to_sql
 
         recipe = self.recipe
@@ -168,8 +189,9 @@ class Model:
             rule.column: self.options.type_of(rule.column) or "number" for rule in recipe.filters
         }
         options = replace(self.options, types={**self.options.types, **types, **self.encoder.types})
+        headers = {} if recipe.grouping else self.headers
         return to_sql(
-            table, dialect, self.encoder, self.centroid_array, recipe, options, self.cluster_column
+            replace(self, recipe=recipe, options=options, headers=headers), table, dialect, names
         )
 
     def _is_sound(self) -> bool:
@@ -237,4 +259,5 @@ def model_of(result: "Analysis") -> Model:
         unused("cluster", {key(name) for name in prepared.table.kinds}),
         _digest(prepared.rows, prepared.encoder),
         VERSION,
+        {name: own for name, own in source.typed_headers.items() if name in types},
     )

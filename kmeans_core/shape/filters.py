@@ -7,7 +7,8 @@ import pandas as pd
 
 from kmeans_core.base.arrays import Mask
 from kmeans_core.base.errors import InputError
-from kmeans_core.columns.values import keys_of, levels, required_amounts
+from kmeans_core.base.wording import listing, quoted
+from kmeans_core.columns.values import as_date, keys_of, levels, required_amounts
 from kmeans_core.recipe import Filter
 from kmeans_core.tables.table import Table
 
@@ -33,11 +34,26 @@ def passing_rows(table: Table, filters: Sequence[Filter]) -> Mask:
     return passing
 
 
-def why_none_pass(table: Table, filters: Sequence[Filter]) -> str:
-    """A sentence to append, if one filter alone lets nothing through, as last year's does."""
-    for rule in filters:
-        if not passing_rows(table, [rule]).any():
-            if rule.low is not None and rule.low == rule.high:
-                return f" The filter on “{rule.column}” keeps only {rule.low:.10g}; see Features."
-            return f" None passes the filter on “{rule.column}”; see Features."
-    return ""
+def filter_in_words(rule: Filter, is_date: bool) -> str:
+    """What a row must meet: “Year” is 2026."""
+
+    def show(value: float) -> str:
+        return as_date(value) if is_date else f"{value:.10g}"
+
+    limits = {
+        word: show(v) for word, v in (("from", rule.low), ("up to", rule.high)) if v is not None
+    }
+    parts = [" ".join(f"{word} {text}" for word, text in limits.items())] if limits else []
+    if len(limits) == 2 and limits["from"] == limits["up to"]:
+        parts = [limits["from"]]
+    if rule.keep is not None:
+        parts.append(quoted(rule.keep, 3, "or") or "nothing")
+    if rule.drop:
+        parts.append(f"not {quoted(rule.drop, 3, 'or')}")
+    return f"“{rule.column}” is {' and '.join(parts) or 'anything'}"
+
+
+def what_they_keep(table: Table, filters: Sequence[Filter]) -> str:
+    rules = (rule for rule in filters if rule.column in table.kinds)
+    kept = [filter_in_words(rule, table.kinds[rule.column] == "date") for rule in rules]
+    return f"They keep only those where {listing(kept)}."

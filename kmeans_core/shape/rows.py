@@ -12,7 +12,7 @@ from kmeans_core.base.notices import Notice
 from kmeans_core.base.vocabulary import thing_of
 from kmeans_core.base.wording import Noun
 from kmeans_core.recipe import Filter, Recipe
-from kmeans_core.shape.filters import passing_rows, why_none_pass
+from kmeans_core.shape.filters import passing_rows, what_they_keep
 from kmeans_core.shape.grouping import grouped
 from kmeans_core.shape.new_columns import columns_of_summaries, with_new_columns
 from kmeans_core.tables.table import Table
@@ -59,7 +59,7 @@ def select_rows(source: Table, recipe: Recipe) -> Rows:
         notices = _left_out(lines, recipe.filters, passing, Noun())
         return Rows(source, lines, lines, passing, None, notices, made)
     if not passing.any():
-        raise InputError(f"The filters leave no line.{why_none_pass(lines, recipe.filters)}")
+        raise InputError(f"The filters leave no line. {what_they_keep(lines, recipe.filters)}")
     table, of_line, skipped = grouped(lines, recipe.grouping, passing)
     table, _ = with_new_columns(table, later)
     rules = [rule for rule in recipe.filters if rule.column not in lines.kinds]
@@ -78,6 +78,4 @@ def _left_out(
     if passing.all():
         return ()
     text = f"The filters leave out {noun.counted(int((~passing).sum()))}."
-    if not passing.any():
-        text += why_none_pass(table, filters)
-    return (Notice("filtered", text),)
+    return (Notice("filtered", f"{text} {what_they_keep(table, filters)}", summary=text),)

@@ -61,6 +61,7 @@ def from_grid(grid: Grid, options: ReadOptions, earlier: ReadOptions) -> Table:
         if (unit := unit_of_format(form := grid.formats.get(column, "")))
         and frame[name].dtype.kind in "fi"
     }
+    header = [column[max(layout.header_row - 1, 0)].as_py() for column in everything.columns]
     table = Table(
         frame,
         raw,
@@ -70,6 +71,7 @@ def from_grid(grid: Grid, options: ReadOptions, earlier: ReadOptions) -> Table:
         unnamed=frozenset(name for name, own in zip(names, layout.names, strict=True) if not own),
         skipped=skipped,
         notes=notes,
+        typed_headers=_untidy(names, [cell or "" for cell in header]),
     )
     return _with_findings(table, typed)
 
@@ -109,6 +111,7 @@ def from_columns(columns: Columns, options: ReadOptions, earlier: ReadOptions) -
         index=frozenset(name for name, own in pairs if own in columns.index),
         skipped=skipped,
         notes={name: columns.notes[own] for name, own in pairs if own in columns.notes},
+        typed_headers=_untidy(names, own_names),
     )
     return _with_findings(table, typed)
 
@@ -163,6 +166,12 @@ def _headers(typed: list[str], announce: bool) -> tuple[list[str], list[Notice]]
         return names, []
     text = f"Empty or repeated headers are now called {quoted(renamed)}."
     return names, [Notice("renamed", text, tuple(renamed))]
+
+
+def _untidy(names: list[str], typed: list[str]) -> dict[str, str]:
+    """The headers from which we took spaces or line breaks."""
+    pairs = zip(names, typed, strict=True)
+    return {name: own for name, own in pairs if own != name == " ".join(own.split())}
 
 
 def _with_findings(table: Table, typed: Typed) -> Table:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from kmeans_core.base.wording import listing
 from kmeans_core.tables.assemble import flipped, from_columns, from_grid, retyped
 from kmeans_core.tables.encodings import decode
 from kmeans_core.tables.json_records import JSON_START, from_json
+from kmeans_core.tables.names import key
 from kmeans_core.tables.sources import Source, bytes_of_source, unpack
 from kmeans_core.tables.spss_stata import from_statistics_file, is_statistics_file
 from kmeans_core.tables.table import DateOrder, Decimal, Kind, ReadOptions, Table
@@ -26,6 +27,7 @@ from kmeans_core.tables.workbook import WORKBOOK_MARKS, read_workbook, sheet_nam
 
 Data = Table | pd.DataFrame | Source
 
+_SHEETS_TRIED = 20
 _NO_OPTIONS = ReadOptions()
 _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*", re.S)
 
@@ -84,6 +86,37 @@ def read_with(
 ) -> Table:
     """`earlier` holds an earlier file's options, used only where this file is ambiguous."""
     _check(options)
+    if not earlier.types:
+        return _read_turned(source, options, earlier, name)
+    name, data, found = name or _name_of(source), bytes_of_source(source), list[Table]()
+    for attempt in _ways_to_read(data, options, earlier):
+        with suppress(InputError):
+            table = _read_turned(data, attempt, earlier, name)
+            found = [
+                max([*found, table], key=lambda t: sum(map(bool, map(earlier.type_of, t.kinds))))
+            ]
+            if {*map(key, earlier.types)} <= {*map(key, table.kinds)}:
+                break
+    return found[0] if found else _read_turned(data, options, earlier, name)
+
+
+def _ways_to_read(data: bytes, options: ReadOptions, earlier: ReadOptions) -> Iterator[ReadOptions]:
+    """Until the earlier file's columns turn up: its sheet, the others, and its header row."""
+    sheets = sorted(sheets_in(data), key=lambda sheet: sheet != earlier.sheet)[:_SHEETS_TRIED]
+    for sheet in sheets if sheets and options.sheet is None else [options.sheet]:
+        yield replace(options, sheet=sheet)
+        if options.header_row is None and earlier.header_row not in (None, 1):
+            yield replace(options, sheet=sheet, header_row=earlier.header_row)
+
+
+def _name_of(source: Source) -> str:
+    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "table")
+    return Path(str(path)).name
+
+
+def _read_turned(
+    source: Source, options: ReadOptions, earlier: ReadOptions, name: str | None
+) -> Table:
     if not (options.flip or earlier.flip):
         return _read_upright(source, options, earlier, name)
     table = _read_upright(source, replace(options, types={}, units={}), earlier, name)
@@ -96,9 +129,7 @@ def _read_upright(
     source: Source, options: ReadOptions, earlier: ReadOptions, name: str | None
 ) -> Table:
     file = unpack(bytes_of_source(source), options.sheet)
-    if name is None:
-        path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "table")
-        name = Path(str(path)).name
+    name = _name_of(source) if name is None else name
     if len(file.members) < 2:
         return replace(_read(file.data, options, earlier), name=name)
     table = _read(file.data, replace(options, sheet=None), earlier)

@@ -111,6 +111,7 @@ class Table:
     key: str | None = None  # in a "one row per…" table, the column that says per what
     skipped: tuple[Skipped, ...] = field(default=(), repr=False)
     notes: Mapping[str, ColumnNote] = field(default_factory=dict, repr=False)
+    typed_headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # if we tidied them
     _derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:

@@ -82,6 +82,9 @@ class Corpus(Describer):
         found = pc.match_substring(self.table.text(self.column), query.strip(), ignore_case=True)
         return np.flatnonzero(found.fill_null(False).to_numpy())
 
+    def why_left_out(self, result: Analysis, row: int) -> str:
+        return "it shares no telling word with another text" if self.texts[row] else "it is empty"
+
     def snippet(self, row: int, most: int = _SNIPPET) -> str:
         return shortened(" ".join(self.texts[row][: 2 * most].split()), most)
 
@@ -121,7 +124,7 @@ class Corpus(Describer):
     def sentence(self, result: Analysis, cluster: int) -> str:
         return f"Keywords: {', '.join(self.keywords(result)[cluster]) or 'none stand out'}."
 
-    def differences(self, result: Analysis, cluster: int) -> list[Difference]:
+    def differences(self, result: Analysis, cluster: int, most: int = 3) -> list[Difference]:
         return []
 
     def examples(self, result: Analysis, cluster: int) -> list[str]:
@@ -191,6 +194,9 @@ class Topics:
 
     def to_excel(self) -> bytes:
         return self.analysis.to_excel()
+
+    def to_pptx(self, *, include_rows: bool = False) -> bytes:
+        return self.analysis.to_pptx(include_rows=include_rows)
 
     def to_html(self, *, include_rows: bool = False) -> bytes:
         return self.analysis.to_html(include_rows=include_rows)

@@ -1,6 +1,4 @@
-"""Export: take the clusters away, as rows, a report, a model or code."""
-
-from functools import partial
+"""Export: take the clusters away, as rows, slides, a report, a model or code."""
 
 import streamlit as st
 
@@ -8,8 +6,9 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.wording import count, shortened
 from kmeans_core.export.delimited import formula_notices
 from kmeans_core.export.dialects import ALL
-from kmeans_core.export.file_names import csv_name, file_stem
-from pages.shared.cards import save_button, workbook_button
+from kmeans_core.export.file_names import file_stem
+from kmeans_core.export.script import SCRIPT_NAME
+from pages.shared.downloads import show_downloads
 from pages.shared.state.session import current_session
 from pages.shared.text import plain
 from pages.shared.widgets import (
@@ -19,9 +18,10 @@ from pages.shared.widgets import (
     lead,
     next_page,
     show_notices,
+    show_open_folds,
 )
 
-SQL_SHOWN = 4_000
+CODE_SHOWN = 4_000
 
 session = current_session()
 workspace = session.main
@@ -47,67 +47,57 @@ grouped = bool(
     grouping and st.toggle(plain(f"One row per {grouping.key}, instead of the original lines"))
 )
 
-data, report, model = st.columns(3, border=True)
-with data:
-    st.markdown("**Your rows**  \nFor a spreadsheet. The workbook adds profiles and settings.")
-    with st.container(horizontal=True):
-        download(
-            "CSV",
-            partial(analysis.to_csv, grouped=grouped),
-            csv_name(source, "clusters"),
-            type="primary",
-        )
-        obstacle = workbook_button(analysis, f"{stem} clusters.xlsx", grouped)
-    if obstacle:
-        st.caption(plain(obstacle))
-with report:
-    st.markdown("**A report**  \nOne file to send or print: findings, charts and method.")
-    button = st.container()
-    include_rows = st.checkbox(
-        "Include single rows", help="Adds typical rows, and each row on the map."
+show_downloads(workspace, analysis, grouped)
+
+
+def first_rows() -> None:
+    st.dataframe(analysis.exhibits.first_rows(grouped), hide_index=True, height=284)
+    st.caption(
+        "In the file, the new columns come last. **flagged** marks a row that was set aside; "
+        "**distance** is to its centroid; **silhouette** is near 1 if it fits well, and near 0 on "
+        "a border."
     )
-    with button:
-        download(
-            "Report", partial(analysis.to_html, include_rows=include_rows), f"{stem} report.html"
-        )
-with model:
-    st.markdown("**Your work**  \nTo go on another day. The project file contains your data.")
-    save_button(workspace, analysis)
-    download(
-        "Model only",
-        lambda: analysis.model.to_json(),
-        f"{stem} model.json",
-        type="tertiary",
-        help="The clusters without the table, to label new rows later. "
-        "A cluster of one row gives that row away.",
+
+
+def model() -> None:
+    st.markdown(
+        "The clusters without the table, for the New rows page on another day. It holds each "
+        "cluster's averages, so a cluster of one row gives that row away."
     )
+    download("Model", lambda: analysis.model.to_json(), f"{stem} model.json")
+
+
+def sql() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        dialect = st.selectbox("Database", [each.title for each in ALL], width=200)
+        name = st.text_input("Table name", "my_table", width=260)
+        with_names = st.checkbox("Add the clusters' names")
+    try:
+        query = analysis.exhibits.sql(name, dialect, with_names)
+    except InputError as error:
+        st.error(plain(error))
+        return
+    st.caption("The table needs the features as typed columns: numbers as numbers, dates as dates.")
+    download("SQL", lambda: query, f"{stem} clusters.sql")
+    st.code(shortened(query, CODE_SHOWN), "sql", height=260)
+
+
+def python() -> None:
+    st.markdown(
+        f"`python {SCRIPT_NAME} TABLE` labels any file with these clusters. It has the model in "
+        "it, and needs this app's package: run `pip install .` once in the app's folder."
+    )
+    download("Script", analysis.to_python, SCRIPT_NAME)
+    st.code(shortened(analysis.to_python(), CODE_SHOWN), "python", height=260)
+
 
 show_notices(formula_notices(source))
-st.dataframe(analysis.exhibits.first_rows(grouped), hide_index=True, height=284)
-st.caption(
-    "The first rows; in the file, the new columns come last. **flagged** marks a row set aside "
-    "for a wild "
-    "value; **distance** is to its centroid; **silhouette** is near 1 if it fits well, and near 0 "
-    "on a border."
-)
-
-with (sql := st.expander("SQL, to assign rows inside your database", key="sql", on_change="rerun")):
-    if sql.open:
-        with st.container(horizontal=True):
-            dialect = st.selectbox("Database", [each.title for each in ALL], width=200)
-            name = st.text_input("Table name", "my_table", width=260)
-        try:
-            query = analysis.exhibits.sql(name, dialect)
-        except InputError as error:
-            st.error(plain(error))
-        else:
-            st.caption(
-                "The table needs the features as typed columns: numbers as numbers, dates as dates."
-            )
-            download("SQL", lambda: query, f"{stem} clusters.sql")
-            st.code(shortened(query, SQL_SHOWN), "sql", height=260)
-with (python := st.expander("Python, to reproduce this analysis", key="python", on_change="rerun")):
-    if python.open:
-        download("Script", analysis.to_python, "reproduce.py")
-        st.code(analysis.to_python(), "python")
+st.subheader("More", anchor=False)
+folds = {
+    "The first rows of the labelled table": first_rows,
+    "The model, to label rows later": model,
+    "SQL, to label rows inside your database": sql,
+    "Python, to label next month's file": python,
+}
+show_open_folds(folds)
 next_page("explore/new_rows", "New rows")

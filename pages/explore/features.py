@@ -10,7 +10,7 @@ from pages.explore.parts import column_table, feature_settings, findings, reshap
 from pages.explore.parts.suggestions import show_suggestions
 from pages.shared.state.session import current_workspace
 from pages.shared.text import plain
-from pages.shared.widgets import choice, heading, lead, next_page
+from pages.shared.widgets import choice, heading, lead, next_page, show_open_folds
 
 workspace = current_workspace()
 recipe = workspace.recipe
@@ -67,11 +67,7 @@ parts = {
     "Blank cells and outliers": feature_settings.blanks_and_outliers,
     "Distance and seed": feature_settings.distance_and_seed,
 }
-with st.container(gap="xsmall"):
-    for title, show in parts.items():
-        with (part := st.expander(title, key=show.__name__, on_change="rerun")):
-            if part.open:
-                show(workspace)
+show_open_folds(parts, workspace)
 next_page("explore/step_through", "Step through")
 if prepared:
     with views:

@@ -2,22 +2,26 @@
 
 from datetime import date
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from kmeans_core.base.errors import InputError
-from kmeans_core.base.wording import some_of
+from kmeans_core.base.wording import listing, number, some_of
 from kmeans_core.columns.feature import Field
+from kmeans_core.export.delimited import frame_to_csv
 from kmeans_core.export.file_names import csv_name
 from kmeans_core.figures import clusters as figures
 from kmeans_core.project import Project
 from kmeans_core.saved.assignment import Assignment, columns_read
 from kmeans_core.saved.model import Model
+from kmeans_core.shape.filters import filter_in_words
 from pages.shared.intake import show_reading, uploader
 from pages.shared.state.session import current_session
 from pages.shared.text import plain
 from pages.shared.widgets import (
     ask_for_file_again,
+    control,
     download,
     heading,
     lead,
@@ -27,6 +31,7 @@ from pages.shared.widgets import (
 )
 
 MOST_FIELDS = 60
+MOVERS_LISTED = 500
 
 
 def offer_restore(model: Model, of: Project) -> None:
@@ -49,31 +54,56 @@ def show_assignment(model: Model, result: Assignment) -> None:
     show_notices(notice for notice in result.notices if notice not in source.notices)
     if result.placed:
         show_chart(figures.shift(model.titles, model.shares, result.shares))
-    st.dataframe(result.labelled.preview(50), hide_index=True, height=284)
+    is_comparable = main.project.files or not saved
+    if is_comparable and (movers := workspace.stages.movers(main.table(), result, model)):
+        show_chart(figures.moves(movers))
+        if len(movers.moved):
+            name = csv_name(source, "moved")
+            download("Those who moved", lambda: frame_to_csv(movers.frame(), source), name)
+            st.dataframe(movers.frame(MOVERS_LISTED), hide_index=True, height=214)
+    with st.expander("The first rows"):
+        st.dataframe(result.labelled.preview(50), hide_index=True, height=284)
+
+
+def with_chosen_filters(model: Model) -> Model:
+    if rules := model.recipe.filters:
+        kept = [
+            filter_in_words(rule, model.options.type_of(rule.column) == "date") for rule in rules
+        ]
+        control(
+            st.toggle,
+            plain(f"Only rows where {listing(kept)}, as in the original"),
+            project.filtered,
+            lambda on: workspace.update(filtered=on),
+            key="filter_new_rows",
+        )
+    return model if project.filtered else model.without_filters()
 
 
 def assign_file(model: Model) -> None:
     table = None
     try:
         table = workspace.stages.table(project, model.options)
-        result = workspace.stages.assignment(table, model)
         if saved and workspace.stages.is_original(table, model):
             offer_restore(model, project)
-        show_assignment(model, result)
+        model = with_chosen_filters(model)
+        show_assignment(model, workspace.stages.assignment(table, model))
     except InputError as error:
         st.error(plain(f"{project.name}: {error}"))
     show_reading(workspace, project, table)
 
 
 def typed_value(field: Field, key: str) -> object:
-    label = plain(field.column)
+    """Each starts blank, and may stay so."""
+    label, common = plain(field.column), dict[str, Any](key=key, width=200)
     if field.options:
-        return st.selectbox(label, field.options, 0 if field.usual else None, key=key, width=200)
+        return st.selectbox(label, field.options, None, placeholder="blank", **common)
     if isinstance(field.usual, date):
-        return st.date_input(label, field.usual, date.min, date.max, key=key, width=200)
+        return st.date_input(label, None, date.min, date.max, **common)
     if isinstance(field.usual, str):
-        return st.text_input(label, field.usual, key=key, width=200)
-    return st.number_input(label, value=field.usual, format="%.10g", key=key, width=200)
+        return st.text_input(label, placeholder=f"such as {field.usual}", **common)
+    usual = "blank" if field.usual is None else f"such as {number(field.usual)}"
+    return st.number_input(label, value=None, format="%.10g", placeholder=usual, **common)
 
 
 def one_row(model: Model) -> None:

@@ -8,18 +8,13 @@ from streamlit.delta_generator import DeltaGenerator
 
 from kmeans_core.analysis import Analysis
 from kmeans_core.base import palette
-from kmeans_core.base.errors import InputError
 from kmeans_core.base.wording import quoted
 from kmeans_core.explain.following import waiting_names
 from kmeans_core.explain.summary import Card
-from kmeans_core.export.excel import excel_obstacle
-from kmeans_core.export.file_names import file_stem
 from kmeans_core.export.html import part, parts_style
-from kmeans_core.project_file import SUFFIX, save_project
-from pages.shared.server.budget import claim_for_workbook
 from pages.shared.state.workspace import Workspace
 from pages.shared.text import marked, plain
-from pages.shared.widgets import control, download, page_of
+from pages.shared.widgets import control, page_of
 
 _STABILITY = (
     "How well this cluster comes back when the rows are resampled and clustered again (mean "
@@ -57,9 +52,8 @@ def show_cards(workspace: Workspace, result: Analysis) -> Callable[[], None]:
                 waiting[cluster] = st.empty()
                 _rename(workspace, card)
     if any(card.differences for card in shown):
-        st.caption(
-            "A bar is the cluster's average or share; the tick, and “vs”, the whole table's."
-        )
+        less = ", less its flagged rows" * bool(result.prepared.encoded.flagged.any())
+        st.caption(f"A bar is an average or share; the tick, and “vs”, the whole table's{less}.")
 
     def add_stability() -> None:
         for cluster, place in waiting.items():
@@ -80,29 +74,3 @@ def _rename(workspace: Workspace, card: Card) -> None:
             max_chars=2_000,
         )
         st.caption("Names last until this tab is closed. To keep them, save the project.")
-
-
-def save_button(workspace: Workspace, result: Analysis) -> None:
-    download(
-        "Save project, with your data",
-        partial(save_project, workspace.project, result),
-        file_stem(result.prepared.rows.source.name) + SUFFIX,
-        help="One file with your data, choices, clusters and names. "
-        "Drop it on the Data page to go on.",
-    )
-
-
-def workbook_button(result: Analysis, name: str, grouped: bool = False) -> str | None:
-    """Returns why it is disabled, if it is."""
-    table = result.prepared.table if grouped else result.prepared.rows.source
-    obstacle = excel_obstacle(table)
-    try:
-        claim_for_workbook(table)
-    except InputError:
-        obstacle = obstacle or "There is too little memory for a workbook. Download the CSV."
-
-    def build() -> bytes:
-        return claim_for_workbook(table).during(partial(result.to_excel, grouped=grouped))
-
-    download("Excel", build, name, disabled=bool(obstacle), help=obstacle and plain(obstacle))
-    return obstacle

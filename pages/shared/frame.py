@@ -12,6 +12,7 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.progress import Progress, watched_by
 from kmeans_core.base.wording import count, cut_at_a_word, some_of
 from kmeans_core.recipe import SCALINGS
+from pages.shared.canvas.component import script
 from pages.shared.server import warm_up
 from pages.shared.server.log import keep_data_out_of_log
 from pages.shared.server.streamlit_changes import before_page, forget_old_widgets
@@ -20,7 +21,7 @@ from pages.shared.state.workspace import Workspace
 from pages.shared.text import plain
 from pages.shared.widgets import PageEnds
 
-_FIRST_LINK = Path(__file__).with_name("first_link.js").read_text(encoding="utf-8")
+_SCRIPT = Path(__file__).with_suffix(".js")
 _STYLE = Path(__file__).with_suffix(".css")
 
 
@@ -54,7 +55,7 @@ def run_page(page: st.Page) -> None:
         _apologize(error)
     with scripts:
         session.tab.exchange("after_page")
-        st.components.v2.component("first_link", js=_FIRST_LINK)()
+        st.components.v2.component("frame", js=script(_SCRIPT))()
         # A browser reruns a page that has a timer as soon as it reconnects. Any other page would
         # look alive after a restart, with download buttons that do nothing.
         st.fragment(lambda: None, run_every=86_400)()

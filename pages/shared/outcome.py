@@ -26,7 +26,7 @@ def outcome_picker(workspace: Workspace, result: Analysis) -> None:
         column or "",
         lambda name: workspace.update(outcome=name),
         options=["", *options],
-        format_func=lambda name: prepared.label(name) if name else "None",
+        format_func=lambda name: prepared.label(name) if name else "(none)",
         help="A column to hold the clusters against, such as churn or sales.",
         width=320,
     )

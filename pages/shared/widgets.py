@@ -20,7 +20,7 @@ _Value = TypeVar("_Value")
 _Items = TypeVar("_Items", bound=Any)  # a list or an array
 
 # No button that sends a chart to Plotly's cloud, and no logo that links out.
-_TOOLBAR = {"modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetViews"]], "displaylogo": False}
+_TOOLBAR = {"modeBarButtons": [["toImage"]], "displaylogo": False}
 
 
 class PageEnds(Exception):
@@ -187,6 +187,15 @@ def show_open_tab(parts: Mapping[str, Callable[..., None]], key: str, *arguments
         if tab.open:
             with tab:
                 show(*arguments)
+
+
+def show_open_folds(parts: Mapping[str, Callable[..., None]], *arguments: object) -> None:
+    """A fold for each part. Only the open ones are computed."""
+    with st.container(gap="xsmall"):
+        for title, show in parts.items():
+            with (fold := st.expander(title, key=show.__name__, on_change="rerun")):
+                if fold.open:
+                    show(*arguments)
 
 
 def page_of(items: _Items, size: int, key: str) -> _Items:

@@ -11,8 +11,9 @@ from kmeans_core.export.file_names import csv_name
 from kmeans_core.project import Project
 from kmeans_core.shape.purchases import LogColumns, columns_of, guess_columns
 from kmeans_core.tables.table import Table
-from pages.shared.cards import save_button, show_cards
+from pages.shared.cards import show_cards
 from pages.shared.choosing import k_picker
+from pages.shared.downloads import save_button
 from pages.shared.intake import show_reading, show_refused, uploader
 from pages.shared.state.session import SAMPLE_LOG, current_session
 from pages.shared.state.workspace import Workspace

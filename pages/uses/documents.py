@@ -6,16 +6,15 @@ from typing import Any
 
 import streamlit as st
 
-from kmeans_core.analysis import Analysis
 from kmeans_core.base.errors import InputError
 from kmeans_core.export.delimited import formula_notices
-from kmeans_core.export.file_names import csv_name, file_stem
 from kmeans_core.project import Project
 from kmeans_core.stages import is_lines
 from kmeans_core.uses import meaning, texts
 from kmeans_core.uses.documents import By, Corpus
-from pages.shared.cards import save_button, show_cards, workbook_button
+from pages.shared.cards import show_cards
 from pages.shared.choosing import k_picker, show_curves, show_verdict
+from pages.shared.downloads import show_downloads
 from pages.shared.intake import paste_box, show_reading, show_refused, uploader
 from pages.shared.map.section import show_map
 from pages.shared.outcome import outcome_picker, show_profile
@@ -25,7 +24,6 @@ from pages.shared.widgets import (
     ask_for_file_again,
     choice,
     control,
-    download,
     lead,
     next_page,
     show_chart,
@@ -96,20 +94,6 @@ def show_settings(corpus: Corpus) -> None:
         )
 
 
-def show_downloads(result: Analysis) -> None:
-    table = result.prepared.table
-    stem = file_stem(table.name)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("**Export**", width="content")
-        download("CSV", result.to_csv, csv_name(table, "topics"), type="primary")
-        workbook_button(result, f"{stem} topics.xlsx")
-        save_button(workspace, result)
-        button = st.container(width="content")
-        include = st.checkbox("Quote texts in the report")
-        with button:
-            download("Report", partial(result.to_html, include_rows=include), f"{stem} topics.html")
-
-
 session = current_session()
 workspace = session.texts
 project, take = workspace.project, partial(session.take, workspace)
@@ -135,7 +119,6 @@ lead(f"{corpus.table.title}: {result.exhibits.headline()}")
 show_settings(corpus)
 show_reading(workspace, project, corpus.table)
 picker = st.container()
-show_downloads(result)
 add_stability = show_cards(workspace, result)
 show_notices([*result.describer.notices(result), *formula_notices(corpus.table)])
 st.subheader("Map", anchor=False)
@@ -147,6 +130,8 @@ if result.exhibits.ranked_columns():
             if chart := result.exhibits.outcome_chart():
                 show_chart(chart)
             show_profile(workspace, result)
+st.subheader("Export", anchor=False)
+show_downloads(workspace, result)
 
 sweep = result.sweep
 with picker:

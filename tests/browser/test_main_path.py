@@ -4,6 +4,7 @@ import pandas as pd
 from made_up import ODD_NAMES, csv, odd_table, people
 from PIL import Image
 from playwright.sync_api import expect
+from pptx import Presentation
 
 from kmeans_core import sample_table
 
@@ -24,6 +25,12 @@ def test_upload_a_table_and_leave_with_clusters(open_tab, tmp_path):
     tab.click("Next: Clusters", "link")
     expect(tab.main).to_contain_text("Highly stable")
     tab.rename("Starters")
+    plot = tab.page.locator(".js-plotly-plot").first
+    plot.hover()
+    with tab.page.expect_download() as started:
+        plot.locator(".modebar-btn").click()
+    assert started.value.suggested_filename == "Where the 3 clusters lie.png"
+    assert Image.open(started.value.path()).height > 2 * (plot.bounding_box()["height"] + 24)
     tab.click("Next: Map", "link")
     tab.click("Next: Export", "link")
 
@@ -31,7 +38,9 @@ def test_upload_a_table_and_leave_with_clusters(open_tab, tmp_path):
     assert rows["cluster"].tolist() == [1] * 60 + [2] * 50 + [3] * 40
     assert rows["cluster_name"][0] == "Starters"
     assert len(pd.read_excel(io.BytesIO(tab.download("Excel")), engine="openpyxl")) == 150
-    model, report = tab.download("Model only"), tab.download("Report")
+    assert len(Presentation(io.BytesIO(tab.download("Slides"))).slides) == 6
+    tab.unfold("The model, to label")
+    model, report = tab.download("Model"), tab.download("Report")
     expect(tab.main).to_contain_text("The 150 rows of people.csv")
 
     later = open_tab("new_rows")
@@ -44,7 +53,7 @@ def test_upload_a_table_and_leave_with_clusters(open_tab, tmp_path):
 
     (tmp_path / "report.html").write_bytes(report)
     tab.page.goto((tmp_path / "report.html").as_uri())
-    expect(tab.page.locator(".js-plotly-plot")).to_have_count(4)
+    expect(tab.page.locator(".js-plotly-plot")).to_have_count(3)
 
 
 def test_odd_column_names_are_shown_as_typed(open_tab):

@@ -1,25 +1,20 @@
 import csv as csv_module
 import datetime as dt
-import html
 import io
-import re
-import runpy
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from made_up import ODD_NAMES, csv, odd_table, people
+from made_up import csv, people
 
 from kmeans_core import (
-    Filter,
     Grouping,
     InputError,
     Recipe,
     Summary,
     analyze,
     read_table,
-    sample_table,
 )
 from kmeans_core.export import excel, file_names
 from kmeans_core.tables.table import PASTED_CELLS
@@ -139,53 +134,3 @@ def test_past_excels_limit_it_offers_csv(monkeypatch):
     monkeypatch.setattr(excel, "_MOST_ROWS", 3)
     with pytest.raises(InputError, match="Download the CSV instead"):
         analyze(people(), Recipe(k=2)).to_excel()
-
-
-def body_of(report):
-    return report.decode().split("</head>")[-1]
-
-
-def test_the_report_has_findings_first_and_no_rows_unless_asked():
-    frame = people().astype({"age": object})
-    frame.loc[3, "age"], frame.loc[8, "age"] = 8765, "private remark"
-    result = analyze(frame).named({1: "Starters"})
-    plain, full = body_of(result.to_html()), body_of(result.to_html(include_rows=True))
-    assert re.findall("<h2>(.*?)</h2>", plain) == ["Findings", "Charts", "Method", "Notices"]
-    assert "1. Starters" in plain
-    for private in ("P00", "8,765", "private remark"):
-        assert (private in plain, private in full) == (False, True)
-    assert not re.search(r"""(src|href)=["']?http""", plain)
-
-
-def test_odd_names_stay_text_in_the_report():
-    result = analyze(odd_table()).named({1: "</script><script>alert(1)</script>"})
-    body = body_of(result.to_html(include_rows=True))
-    assert "<b>x</b>" not in body
-    assert "<script>alert" not in body
-    text = html.unescape(re.sub(r"(?s)<script.*?</script>", "", body))
-    assert all(name in text for name in ODD_NAMES)
-
-
-@pytest.mark.parametrize("source", ["file", "sample"])
-def test_the_script_reproduces_the_analysis(source, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (path := tmp_path / "it's odd.csv").write_bytes(
-        b"Title\n\n" + csv(odd_table(), sep=";", decimal=",")
-    )
-    if source == "file":
-        result = analyze(read_table(path), Recipe(filters=[Filter(ODD_NAMES[4], low=-1)]))
-    else:
-        result = analyze(sample_table("Countries"))
-    result = result.named({2: 'say """hi""" \\'})
-    (tmp_path / "script.py").write_text(result.to_python(), encoding="utf-8")
-    runpy.run_path("script.py")
-    assert next(tmp_path.glob("* clusters.csv")).read_bytes() == result.to_csv()
-
-
-def test_the_report_gives_away_no_cluster_of_one_and_no_rare_name():
-    frame = people(sizes=(6, 5, 1))
-    result = analyze(frame, Recipe(["age", "income", "id"], k=3, outliers="keep"))
-    body = body_of(result.to_html())
-    assert result.sizes[-1] == 1
-    assert f"{frame['income'][11]:,.0f}" not in body
-    assert "P00" not in body

@@ -5,16 +5,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import sqlglot
-from made_up import everything, odd_table
+from made_up import csv, everything, odd_table
 
-from kmeans_core import Filter, InputError, Recipe, analyze
+from kmeans_core import Filter, InputError, Recipe, analyze, read_table
 from kmeans_core.export.dialects import ALL
 
 FEATURES = ["age", "income", "city", "spend", "joined", "type"]
 
 
-def run(model, frame, dialect):
-    query = model.to_sql("my table", dialect)
+def run(model, frame, dialect, **options):
+    query = model.to_sql("my table", dialect, **options)
     if dialect == "duckdb":
         return duckdb.connect().register("my table", frame).execute(query).df()
     database = sqlite3.connect(":memory:")
@@ -77,7 +77,7 @@ def test_every_dialect_parses_as_one_select_of_the_right_columns(dialect):
     model = analyze(frame, Recipe([*FEATURES, *odd_table()], k=2)).model
     [query] = sqlglot.parse(model.to_sql("shop.people", dialect.title), dialect.sqlglot)
     assert isinstance(query, sqlglot.exp.Select)
-    assert {column.name for column in query.find_all(sqlglot.exp.Column)} == {
+    assert {column.name for column in query.find_all(sqlglot.exp.Column) if column.table} == {
         "*",
         *model.recipe.columns,
     }
@@ -108,3 +108,45 @@ def test_untidy_categories_and_filters(dialect, cells, rule):
     frame = pd.DataFrame({"n": np.arange(40) % 7, "kind": cells * 10})
     recipe = Recipe(["n"], k=2, filters=[rule]) if rule else Recipe(["kind"], k=len({*cells}) - 2)
     assert_same_labels(analyze(frame, recipe).model, frame, dialect)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "blank"), [("sqlite", ""), ("sqlite", "n/a"), ("duckdb", "NaN")]
+)
+def test_blanks_as_a_database_really_holds_them(dialect, blank):
+    frame = everything().drop(columns="joined")
+    rules = [Filter("age", low=20), Filter("type", keep=("1", "3"))]
+    model = analyze(frame, Recipe([*frame][1:], k=5, filters=rules)).model
+    database = duckdb.connect() if dialect == "duckdb" else sqlite3.connect(":memory:")
+    kinds = ("TEXT" if name in ("id", "city") else "DOUBLE" for name in frame)
+    database.execute(f"CREATE TABLE t ({', '.join(map('{} {}'.format, frame, kinds))})")
+    cells = frame.fillna({"city": ""}).astype(object).fillna(blank).astype(str)
+    database.executemany("INSERT INTO t VALUES (?, ?, ?, ?, ?, ?)", cells.to_numpy().tolist())
+    labels = [row[-1] for row in database.execute(model.to_sql("t", dialect)).fetchall()]
+    database.close()
+    assert pd.Series(labels, dtype="Int64").tolist() == model.predict(frame).tolist()
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "duckdb"])
+def test_accented_capitals_untidy_headers_and_names(dialect):
+    frame = pd.DataFrame(
+        {
+            "Net  pay\n(k)": np.arange(40.0) % 7,
+            "Ort " if dialect == "sqlite" else "Ort": ["Köln", "KÖLN", "Ulm", "Bonn"] * 10,
+        }
+    )
+    recipe = Recipe(["Net pay (k)"], k=2, filters=[Filter("Ort", keep=("Köln", "Ulm"))])
+    for table in frame, read_table(csv(frame)):
+        result = analyze(table, recipe).named({1: "It's */ ours"})
+        assert_same_labels(result.model, frame, dialect)
+    rows = run(result.model, frame, dialect, names=True)
+    assert [*rows][-2:] == ["cluster", "cluster_name"]
+    assert rows.dropna().groupby("cluster")["cluster_name"].first().tolist() == [*result.names]
+
+
+@pytest.mark.parametrize("dialect", ["bigquery", "postgres"])
+def test_each_feature_is_scaled_once_however_many_clusters_there_are(dialect):
+    frame = pd.DataFrame(np.random.default_rng(0).lognormal(0, 2, (200, 50))).add_prefix("x")
+    recipe = Recipe([*frame], k=20, log=dict.fromkeys(frame, True))
+    query = analyze(frame, recipe).model.to_sql("t", dialect)
+    assert (query.count("LN("), len(query) < 80_000) == (50, True)

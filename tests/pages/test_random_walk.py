@@ -48,6 +48,9 @@ FOLDS = [
     "distance_and_seed",
     "other_measures",
     "sql",
+    "model",
+    "first_rows",
+    "presenting_table",
     "python",
     "why_topics",
     "by_topic",
@@ -115,6 +118,14 @@ def test_random_walk(visit, seed, monkeypatch):
         shown = workspace.analysis()
         assert fresh.exhibits.headline() in visitor.text.replace("\u2060", "")
         assert shown.labels.equals(fresh.labels)
-        assert all([shown.to_csv(), shown.to_excel(), shown.to_html(), shown.model.to_json()])
+        assert all(
+            [
+                shown.to_csv(),
+                shown.to_excel(),
+                shown.to_html(),
+                shown.to_pptx(),
+                shown.model.to_json(),
+            ]
+        )
         reopened = visit().upload(save_project(workspace.project, shown), "saved.kmeans")
         assert reopened.workspace.analysis().to_csv() == shown.to_csv()

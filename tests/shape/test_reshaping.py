@@ -145,7 +145,9 @@ def test_new_columns_are_made_alike_in_the_result_new_rows_sql_and_the_script(
     with pytest.raises(InputError, match="lacks: “kids”"):
         model.predict(frame.drop(columns="kids"))
     (tmp_path / "script.py").write_text(result.to_python(), encoding="utf-8")
-    assert runpy.run_path("script.py")["result"].labels.equals(result.labels)
+    monkeypatch.setattr("sys.argv", ["script.py"])
+    runpy.run_path("script.py")
+    assert [*pd.read_csv(next(tmp_path.glob("* clusters.csv")))["cluster"]] == [*result.labels]
 
 
 def test_a_status_is_no_order_and_a_signup_is_no_purchase():
@@ -179,7 +181,7 @@ def test_a_column_added_to_a_panels_year_is_a_feature():
 
 def test_another_year_of_a_panel_is_told_which_year_is_kept():
     placed = analyze(panel(), last_year()).model.assign(panel((2000,)))
-    assert any("“year” keeps only 1999" in notice.text for notice in placed.notices)
+    assert any("“year” is 1999" in notice.text for notice in placed.notices)
 
 
 def test_order_lines_are_added_up_and_readings_are_not():

@@ -20,8 +20,8 @@ class Bundle:
 
 
 @cache
-def bundle(folder: Path, name: str, main: str = "main.js") -> Bundle:
-    """The modules are strung together, so no two may have a top-level name in common."""
+def script(main: Path) -> str:
+    """A module after all that it imports. No two may have a top-level name in common."""
     modules: dict[Path, str] = {}
 
     def add(path: Path) -> None:
@@ -31,12 +31,17 @@ def bundle(folder: Path, name: str, main: str = "main.js") -> Bundle:
                 add((path.parent / imported).resolve())
             modules[path] = re.sub(r"(?m)^export (?!default)", "", _IMPORT.sub("", text))
 
-    add((folder / main).resolve())
+    add(main.resolve())
+    return "\n".join(modules.values())
+
+
+@cache
+def bundle(folder: Path, name: str, main: str = "main.js") -> Bundle:
     html, shared, own = (
         path.read_text(encoding="utf-8")
         for path in (folder / f"{name}.html", _SHARED / "canvas.css", folder / f"{name}.css")
     )
-    return Bundle(html, shared + own, "\n".join(modules.values()))
+    return Bundle(html, shared + own, script(folder / main))
 
 
 def component(folder: Path, name: str) -> ComponentRenderer:

@@ -4,10 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from kmeans_core.analysis import Analysis
-from kmeans_core.base.wording import cut_at_a_word
+from kmeans_core.base.wording import cut_at_a_word, told_apart
 from kmeans_core.explain.map_views import Way, axis_options, usual_axes
-from kmeans_core.figures.columns import peaks_in_words
+from kmeans_core.figures.columns import curves_chart, peaks_in_words
 from pages.shared.map import selected
 from pages.shared.map.map_state import MapState, map_state
 from pages.shared.state.workspace import Workspace
@@ -31,6 +30,10 @@ def show_map(workspace: Workspace) -> None:
     ways = result.exhibits.ways()
     way = state.way if state.way in ways else ways[0]
     axes = _controls(state, ways, way)
+    noun, word = result.describer.noun(result), result.describer.word
+    others = "" if way == "curves" else f", lasso some points, or click one {noun.one}"
+    invitation = f"Pick a {word}{others}, to see what sets it apart."
+    lead(state.selection.extent if state.selection else invitation, "lead_map")
 
     picture, panel = st.columns([15, 8], gap="medium")
     with picture:
@@ -44,7 +47,7 @@ def show_map(workspace: Workspace) -> None:
         if state.selection:
             selected.show_findings(workspace, state, state.selection)
         else:
-            _invite(state, way)
+            _clusters_to_pick(state)
     if state.selection:
         selected.show_rows(state.selection)
 
@@ -73,14 +76,13 @@ def _controls(state: MapState, ways: list[Way], way: Way) -> tuple[str, ...]:
                 width=260,
             )
         if way != "curves" and options:
+            names = told_apart([f"The {result.describer.word}s", *map(label, options)])
             pick(
                 "Color by",
                 state.color_by if state.color_by in options else "",
                 lambda name: setattr(state, "color_by", name or None),
                 options=["", *options],
-                format_func=lambda name: (
-                    label(name) if name else result.describer.word.capitalize()
-                ),
+                format_func=dict(zip(["", *options], names, strict=True)).get,
             )
         control(
             st.text_input,
@@ -97,17 +99,14 @@ def _controls(state: MapState, ways: list[Way], way: Way) -> tuple[str, ...]:
 def _curves(state: MapState) -> None:
     exhibits = state.result.exhibits
     series = exhibits.series()[min(state.series, len(exhibits.series()) - 1)]
-    show_chart(exhibits.curves_chart(series, state.selection.cluster if state.selection else None))
+    show_chart(curves_chart(state.result, exhibits.curves(series), state.selection))
     peaks = peaks_in_words(state.result, exhibits.curves(series))
     lines = (f"- {marked(state.result.titles, i)} {plain(text)}." for i, text in enumerate(peaks))
     st.markdown("\n".join(lines))
 
 
-def _invite(state: MapState, way: Way) -> None:
-    result: Analysis = state.result
-    noun, word = result.describer.noun(result), result.describer.word
-    others = "" if way == "curves" else f", lasso some points, or click one {noun.one}"
-    lead(f"Pick a {word}{others}, to see what sets it apart.", "lead_map")
+def _clusters_to_pick(state: MapState) -> None:
+    result, word = state.result, state.result.describer.word
     if result.k > _MOST_BUTTONS:
         options = {"options": range(result.k), "format_func": result.titles.__getitem__}
         control(

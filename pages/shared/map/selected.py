@@ -16,17 +16,16 @@ from kmeans_core.narrowing import with_rows_set_aside
 from pages.shared.map.map_state import MapState
 from pages.shared.state.workspace import Workspace
 from pages.shared.text import plain
-from pages.shared.widgets import download, lead, show_chart
+from pages.shared.widgets import download, show_chart
 
 _LISTED = 1_000
 
 
 def show_findings(workspace: Workspace, state: MapState, selection: Selection) -> None:
-    lead(selection.extent, "lead_map")
     if len(selection.rows) == 1 and selection.cluster is None:
         _one_row(workspace, state, selection)
     elif len(selection.rows):
-        st.markdown(plain(selection.sentence))
+        st.markdown(plain(f"{selection.sentence} {selection.remarks}"))
         if selection.members:
             st.caption(plain(selection.members))
         _actions(workspace, state, selection)
@@ -93,7 +92,8 @@ def show_rows(selection: Selection) -> None:
     column, falling = None, False
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = csv_name(result.prepared.table, "selection")
-        download(f"These {noun.counted(len(rows))}", lambda: to_csv(only_rows(result, rows)), name)
+        label = f"These {noun.counted(len(rows))}" if len(rows) > 1 else f"This {noun.one}"
+        download(label, lambda: to_csv(only_rows(result, rows)), name)
         if len(rows) > _LISTED:  # The table's own sorting would see only those listed.
             column = st.selectbox(
                 "Sort by",
@@ -104,7 +104,10 @@ def show_rows(selection: Selection) -> None:
             )
             falling = st.toggle("Reversed")
             st.caption(f"The first {_LISTED:,} are listed. The download has them all.")
-        else:
+        elif len(selection.rows) > 1:
             st.caption("The most typical come first. Click a heading to sort.")
     first = single_rows.in_order(result, rows, column, falling, _LISTED)
-    st.dataframe(single_rows.listed_rows(result, first), placeholder="")
+    # A new key, or the table would keep the last one's widths and sorting.
+    st.dataframe(
+        single_rows.listed_rows(result, first), placeholder="", key=f"{first[0]} {len(rows)}"
+    )

@@ -71,7 +71,9 @@ class Session:
                 self._take_model(files[0])
             elif workspace is self.new_rows:
                 fresh = Project("new rows", files=tuple(files))
-                workspace.propose(lambda project: replace(fresh, fitted=project.fitted))
+                workspace.propose(
+                    lambda project: replace(fresh, fitted=project.fitted, filtered=project.filtered)
+                )
             else:
                 log = LogColumns() if as_log else None
                 self.open(workspace, Project(workspace.project.use, files=tuple(files), log=log))
@@ -112,7 +114,12 @@ class Session:
         from kmeans_core.carry_over import with_model
 
         fresh = Project(files=project.files, sample=project.sample, reading=project.reading)
-        self.main.propose(lambda _: with_model(fresh, self.main.stages.table(fresh), model, origin))
+
+        def restoring(_: Project) -> Project:
+            own = self.main.stages.read_like(fresh, model)
+            return with_model(own, self.main.stages.table(own), model, origin)
+
+        self.main.propose(restoring)
         self.use_for_new_rows(None)  # so that later names reach the new rows too
         self.page_to_open = "explore/clusters"
 
@@ -148,8 +155,9 @@ class Session:
     def _with_model(self, project: Project, file: File) -> Project:
         from kmeans_core.carry_over import with_model
 
-        table = self.main.stages.table(project)
-        project = self.main.stages.checked(with_model(project, table, _model_in(file), file.name))
+        stages, model = self.main.stages, _model_in(file)
+        project = stages.read_like(project, model)
+        project = stages.checked(with_model(project, stages.table(project), model, file.name))
         self.waiting_model = None
         self.main.news = f"The clusters and names of {file.name} are back."
         if not project.fitted:
@@ -177,7 +185,13 @@ class Session:
                 (result.given_names.get(n, ""), result.notes.get(n, ""))
                 for n in range(1, result.k + 1)
             ]
-            alike = replace(fresh, log=None, labels=before.labels, outcome=before.outcome)
+            alike = replace(
+                fresh,
+                log=None,
+                labels=before.labels,
+                outcome=before.outcome,
+                presentation=before.presentation,
+            )
             project = workspace.stages.checked(carried_over(alike, table, result.model, texts))
             workspace.news = (
                 f"This has the columns that {before.name} was clustered by, so it gets the same "

@@ -110,7 +110,7 @@ class Workspace:
         def entering(project: Project) -> Project:
             fresh = inside_of(project, self.stages.analysis(project), cluster)
             earlier = (step.before for step in reversed(self._history.past))
-            left = next((each for each in earlier if each.table_id == fresh.table_id), fresh)
+            left = next((each for each in earlier if each.has_the_rows_of(fresh)), fresh)
             return replace(left, inside=fresh.inside)
 
         self.propose(entering)

@@ -61,7 +61,11 @@ export function ticks(ruler, from, to, wanted) {
   };
   return values
     .filter((value) => value >= low && value <= high)
-    .map((value) => [toPlace(ruler, value), write(ruler, value, options)]);
+    .filter((value) => ruler.degrees !== "north" || Math.abs(value) <= 90)
+    .map((value) => {
+      const turns = ruler.degrees === "east" && Math.abs(value) > 180 ? Math.round(value / 360) : 0;
+      return [toPlace(ruler, value), write(ruler, value - 360 * turns, options)];
+    });
 }
 
 /** The title, cut short if need be, so that it is never squeezed. */

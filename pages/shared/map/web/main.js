@@ -82,7 +82,6 @@ class RowMap {
   open(scene) {
     const { surface } = this;
     surface.open(scene);
-    surface.fillScreen();
     const isFew = scene.names.length <= NAMED_AT_FIRST && scene.panels.length === 1;
     this.part("names-option").hidden = !scene.names.length;
     this.part("names").checked = surface.hasNames = this.wantsNames ?? (isFew && scene.has_names);
@@ -92,6 +91,7 @@ class RowMap {
       return make("span", {}, dot, text);
     });
     this.part("legend").replaceChildren(...entries);
+    surface.fillScreen();
     this.showZoom();
   }
 

@@ -110,7 +110,7 @@ export class Panels extends Surface {
     const radius = this.radiusIn(panel);
     const pixel = (row) => [view.x(points.x[row]), view.y(points.y[row])];
     for (const [on, groups] of layers.entries()) {
-      pen.globalAlpha = on ? 0.8 : 0.16;
+      pen.globalAlpha = on ? 0.85 : 0.24;
       for (const [shade, rows] of groups) {
         const style = { color: scene.colors[shade], marker: scene.markers[shade] };
         paintMarks(pen, view, points, rows, { ...style, radiusOf: () => radius });
@@ -146,7 +146,7 @@ export class Panels extends Surface {
       return [label, ...to];
     });
     const inView = tips.filter(([, x, y]) => view.holds(x, y));
-    paintLabels(pen, view, inView, 4, theme, { size: 14, all: true, taken });
+    paintLabels(pen, view, inView, 4, theme, { size: 14, taken });
     const labels = [];
     const isNamed = this.hasNames || (chosen && scene.has_names && this.size <= NAMED_IF_CHOSEN);
     for (let row = 0; isNamed && row < scene.names.length; row++) {
