@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import floor, isfinite, log10
+from math import copysign, floor, isfinite, log10
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def cut_at_a_word(text: str, most: int) -> str:
     if len(text) <= most:
         return text
     start = text[:most].rpartition(" ")[0]
-    return f"{(start if len(start) > most / 2 else text[: most - 1]).rstrip(' ,:;-')}…"
+    return f"{(start if len(start) > most / 2 else text[: most - 1]).rstrip(' ,:;-…')}…"
 
 
 def sentence_case(text: str) -> str:
@@ -93,6 +93,7 @@ def number(value: float, digits: int = 3) -> str:
     if not 1e-5 <= abs(value) < 1e15:
         return f"{value:.{digits}g}"
     decimals = max(0, digits - 1 - floor(log10(abs(value))))
+    value += copysign(1e-9 * 10.0**-decimals, value)  # Halves round up, as in a spreadsheet.
     text = f"{value:,.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
 

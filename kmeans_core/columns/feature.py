@@ -42,6 +42,7 @@ class Feature(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
     IS_GROUPING: ClassVar[bool] = False  # Its values are counted, not averaged.
     IS_ADDITIVE: ClassVar[bool] = False  # Its values can be added up.
     IS_LOGGABLE: ClassVar[bool] = False
+    AVERAGES_PLAINLY: ClassVar[bool] = True  # not around a circle or a globe
     IS_PLACE: ClassVar[bool] = False
     MIDDLING: ClassVar[str] = "near the average"  # names a cluster that does not stand out in it
 

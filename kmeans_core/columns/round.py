@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 class Round(Feature, frozen=True, kw_only=True):
     """scaled = (point on a circle or a globe - center) / spread. A blank is at the center."""
 
+    AVERAGES_PLAINLY = False
+
     center: tuple[float, ...] = ()
     spread: float = 1.0
 

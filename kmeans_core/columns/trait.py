@@ -84,18 +84,28 @@ class Trait:
         return word
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Difference:
     """One way in which a cluster stands out: its own figure beside the whole table's."""
 
+    column: str
     label: str
+    figures: Floats  # of every cluster
     own: float
     overall: float
-    own_text: str
-    overall_text: str
-    low: float  # the ends of a scale that holds this figure for every cluster
+    is_mean: bool  # so that the overall figure follows from the clusters'
+    show: Callable[[float], str]
+    low: float  # the ends of a scale that holds them all
     high: float
     lift: float  # standard deviations from the whole table, on the scale that was clustered
+
+    @property
+    def own_text(self) -> str:
+        return self.show(self.own)
+
+    @property
+    def overall_text(self) -> str:
+        return self.show(self.overall)
 
     def along(self, value: float) -> float:
         """From 0 to 1."""
@@ -120,4 +130,7 @@ def difference(
         low = 0
     own = float(figures[cluster])
     lift = float(np.copysign(trait.lift[cluster], own - overall))
-    return Difference(label, own, overall, show(own), show(overall), float(low), float(high), lift)
+    is_mean = figures is not trait.medians and trait.feature.AVERAGES_PLAINLY
+    return Difference(
+        trait.column, label, figures, own, overall, is_mean, show, float(low), float(high), lift
+    )

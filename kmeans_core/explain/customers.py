@@ -29,7 +29,10 @@ class Customers(Describer):
     def names(self, result: "Analysis") -> tuple[str, ...]:
         traits = _traits(result)
         stems, money = [_marketing_name(traits, c) for c in range(result.k)], traits["monetary"]
-        spent = [f"{s} (spent about {money.show(money.typical[c])})" for c, s in enumerate(stems)]
+        spent = [
+            f"{s} ({money.measure} spend {money.show(money.typical[c])})"
+            for c, s in enumerate(stems)
+        ]
         return all_different([stems, spent])
 
     def sentence(self, result: "Analysis", cluster: int) -> str:

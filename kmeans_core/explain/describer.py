@@ -11,11 +11,13 @@ from kmeans_core.base.arrays import Ints
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.wording import Noun, cut_at_a_word, listing, percent, sentence_case
 from kmeans_core.columns.feature import Feature
+from kmeans_core.columns.survey import survey
 from kmeans_core.columns.trait import Difference, Trait
 from kmeans_core.explain.rows import find_rows, rows_frame, typical_rows
 from kmeans_core.explain.view import View
 from kmeans_core.features.overview import not_chosen
 from kmeans_core.recipe import SCALINGS
+from kmeans_core.shape.filters import filter_in_words
 
 if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis
@@ -63,7 +65,7 @@ class Describer:
     def differences(self, result: "Analysis", cluster: int, most: int = 3) -> list[Difference]:
         """The same, as figures for bars."""
         traits = (
-            _standing_out(result, cluster)[:most] or result.profile.distinctive(cluster, 1e-9)[:2]
+            _standing_out(result, cluster)[:most] or result.profile.distinctive(cluster, 0.15)[:2]
         )
         return [
             trait.feature.difference(trait, cluster, result.prepared.label(trait.column))
@@ -122,6 +124,21 @@ class Describer:
     def notices(self, result: "Analysis") -> Sequence[Notice]:
         return result.prepared.notices
 
+    def filters_in_words(self, result: "Analysis") -> str:
+        """With no row's name or ID in them."""
+        rows, said = result.prepared.rows, []
+        for rule in result.recipe.filters:
+            table = rows.lines if rule.column in rows.lines.kinds else rows.table
+            if rule.column in table.kinds and survey(table)[rule.column].role in (
+                "id",
+                "names",
+                "text",
+            ):
+                said.append(f"“{rule.column}” passes a filter")
+            elif rule.column in table.kinds:
+                said.append(filter_in_words(rule, table.kinds[rule.column] == "date"))
+        return listing(said, 20)
+
     def settings(self, result: "Analysis") -> Iterator[tuple[str, str]]:
         """How the rows were compared."""
         prepared, recipe = result.prepared, result.recipe
@@ -132,8 +149,8 @@ class Describer:
             yield "Not used", listing([*map(prepared.label, unused)], 60)
         if weights := [f"{prepared.label(name)}: {w:g}" for name, w in recipe.weights.items()]:
             yield "Weights", listing(weights, 60)
-        if recipe.filters:
-            yield "Filtered by", listing([prepared.label(f.column) for f in recipe.filters], 60)
+        if kept := self.filters_in_words(result):
+            yield "Only rows where", kept
         if recipe.compare == "pattern":
             yield "Compared by", "Pattern, with each row's own level taken out"
         if aside := int(prepared.set_aside.sum()):

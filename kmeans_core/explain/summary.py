@@ -33,6 +33,11 @@ class Card:
     note: str  # the user's
 
     @property
+    def needs_sentence(self) -> bool:
+        """Bars of columns say all that it does."""
+        return not any(each.column for each in self.differences)
+
+    @property
     def example(self) -> str:
         text = f"For example: {listing(self.examples)}" if self.examples else ""
         return text if text[-1:] in "”.…" else f"{text}."
@@ -95,6 +100,8 @@ def trust(result: "Analysis") -> str:
     outcome = f"{'both' if result.k == 2 else f'all {result.k}'} {word}s come back"
     if len(shaky) == 1:
         outcome = f"{word} {shaky[0]} breaks up, and the others come back"
+    elif len(shaky) == result.k:
+        outcome = f"every {word} breaks up"
     elif len(shaky):
         outcome = f"{word}s {listing(shaky, 6)} break up"
     borders = {

@@ -42,8 +42,8 @@ def cautions(result: "Analysis") -> Iterator[Notice]:
         border = float(np.average(scored.values < 0.1, weights=scored.weights))
         yield Notice(
             "overlap",
-            f"The clusters overlap: {percent(border)} of rows lie near a border. They describe "
-            "the table as a whole well enough, but do not rely on one row's cluster.",
+            f"The clusters overlap: {percent(border)} of rows lie near a border. Do not rely "
+            "on any one row's cluster.",
         )
 
 

@@ -194,7 +194,11 @@ class Deck:
         every_label = parse_xml(f'<c:tickLblSkip {nsdecls("c")} val="1"/>')
         names._element.find(qn("c:lblOffset")).addnext(every_label)
         [plot] = chart.plots
-        plot.gap_width, plot.vary_by_categories, plot.has_data_labels = 60, False, True
+        plot.gap_width, plot.vary_by_categories, plot.has_data_labels = (
+            max(60, 500 // len(bars) - 60),
+            False,
+            True,
+        )
         plot.data_labels.show_value, plot.data_labels.number_format = True, form
         [series] = plot.series
         series.invert_if_negative = False

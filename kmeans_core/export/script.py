@@ -33,7 +33,7 @@ def main():
     parser.add_argument("table", nargs="?", help="by default, the original one")
     parser.add_argument("--no-filters", action="store_true", help="label every row")
     parser.add_argument("--refit", action="store_true", help="find new clusters in this table")
-    asked, _ = parser.parse_known_args()
+    asked = parser.parse_args()
 
     model = kmeans_core.Model.from_json(MODEL)
     if asked.no_filters:
@@ -45,6 +45,8 @@ def main():
         result = model.assign(table)
     for notice in result.notices:
         print(notice)
+    if not result.labels.count():
+        raise SystemExit("No row gets a cluster. If a filter is the cause, add --no-filters.")
     suffix = "tsv" if table.options.separator == "\\t" else "csv"
     out = Path(f"{{Path(table.name).stem}} clusters.{{suffix}}")
     out.write_bytes(result.to_csv())

@@ -6,6 +6,7 @@ import numpy as np
 
 from kmeans_core.base.palette import GRAY, color
 from kmeans_core.base.wording import cut_at_a_word, percent, sentence_case
+from kmeans_core.choose.stability import UNSTABLE
 from kmeans_core.explain import summary
 from kmeans_core.explain.outcome import Outcome, finding
 from kmeans_core.export.deck import ONE_PART, TWO_PARTS, Deck
@@ -60,6 +61,9 @@ def _outcome(deck: Deck, story: Story, outcome: Outcome, clusters: range) -> Non
     text, picture = deck.add(TWO_PARTS, finding(result, outcome))
     reach = np.fmax(outcome.high - outcome.values, outcome.values - outcome.low)
     lines = [f"Overall: {outcome.show(outcome.overall)}."]
+    if outcome.of_total is not None:
+        shares = (f"{i + 1}: {percent(outcome.of_total[i])}" for i in clusters)
+        lines.append(f"Share of the total, by {result.describer.word}: {' · '.join(shares)}.")
     if not np.isnan(reach).all():
         widest = int(np.nanargmax(reach))
         low, high = outcome.show(outcome.low[widest]), outcome.show(outcome.high[widest])
@@ -100,12 +104,14 @@ def _number_format(outcome: Outcome) -> str:
 def _one_cluster(deck: Deck, story: Story, cluster: int) -> None:
     card, result = story.cards[cluster], story.result
     text, *picture = deck.add(TWO_PARTS if card.differences else ONE_PART, result.titles[cluster])
-    lines = [card.extent, card.note, card.outcome, card.sentence * (not card.differences)]
+    lines = [card.extent, card.note, card.outcome, card.sentence * card.needs_sentence]
+    if result.stability[cluster] < UNSTABLE:
+        lines.insert(1, "Not to be trusted: it breaks up when the rows are resampled.")
     deck.write(text, [*lines, story.rules[cluster], card.example, card.caveat])
     for place in picture:
         bars = [
             (
-                f"{cut_at_a_word(each.label, 44)}: {each.own_text} vs {each.overall_text}",
+                f"{cut_at_a_word(each.label, 30)}: {each.own_text} vs {each.overall_text}",
                 round(each.lift, 2),
                 color(cluster),
             )
@@ -113,7 +119,7 @@ def _one_cluster(deck: Deck, story: Story, cluster: int) -> None:
         ]
         name = "What sets it apart: standard deviations from the whole table"
         chart = deck.bar_chart(place, name, bars, "+0.0;−0.0;0")
-        reach = 1.45 * max(1.0, *(abs(each.lift) for each in card.differences))
+        reach = 1.7 * max(1.0, *(abs(each.lift) for each in card.differences))
         chart.value_axis.minimum_scale, chart.value_axis.maximum_scale = -reach, reach
 
 

@@ -1,5 +1,6 @@
 """`SqlWriter`: the pieces from which each kind of column writes its own SQL."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -121,7 +122,15 @@ class SqlWriter:
     def column(self, name: str) -> Sql:
         if name in self._new:
             return self.step("added", self._computed(self._new[name]))
-        return exp.column(self.headers.get(name, name), table="t", quoted=True)
+        header = self.headers.get(name, name)
+        if self.dialect.sqlglot == "duckdb" and header != header.strip():
+            # It trims the headers of a CSV file, but not those of a data frame.
+            pattern = r"\s+".join(map(re.escape, header.split()))
+            either = exp.Anonymous(
+                this="COLUMNS", expressions=[self.literal(rf"^\s*{pattern}\s*$")]
+            )
+            return self.step("column", either)
+        return exp.column(header, table="t", quoted=True)
 
     def _computed(self, new: NewColumn) -> Sql:
         first, *rest = map(self.amount, new.columns)
@@ -199,7 +208,9 @@ class SqlWriter:
     def _spelled_out(self, template: str, column: Sql) -> Sql:
         """What sqlglot cannot translate. It would indent after a line break in the name."""
         name = column.sql(self.dialect.sqlglot).replace("\n", Generator.SENTINEL_LINE_BREAK)
-        return exp.Var(this=template.format(name))
+        spelled = exp.Var(this=template.format(name))
+        spelled.set("reads", column)  # so that `step` sees what it depends on
+        return spelled
 
     def text(self, name: str) -> Sql:
         """Cast, because a category may be a boolean, which SQLite then writes as 1 or 0."""

@@ -1,18 +1,19 @@
 """`Story`: the exhibits that go into a report or slides, less whatever would show single rows."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kmeans_core.base.arrays import Ints, Mask
+from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.wording import listing, percent
 from kmeans_core.columns.trait import FEW_ROWS, Difference
+from kmeans_core.columns.variable import Numbers
 from kmeans_core.explain import summary
 from kmeans_core.explain.outcome import Outcome, finding
 from kmeans_core.explain.overview import Line, Ranked
@@ -57,8 +58,11 @@ class Story:
         )
         if np.isnan(values).all():
             return None
-        # Shares of a total would give the hidden one away, as what is left.
-        return replace(found, values=values, low=low, high=high, of_total=None, hidden=hidden)
+        # With it in a total or an overall average, the hidden one would be what is left.
+        overall = _mean_of_the_rest(found.values, found.counts.sum(axis=1), hidden)
+        return replace(
+            found, values=values, low=low, high=high, overall=overall, of_total=None, hidden=hidden
+        )
 
     @property
     def leading_outcome(self) -> Outcome | None:
@@ -71,6 +75,10 @@ class Story:
         found = [self.result.exhibits.headline()]
         if self.leading_outcome:
             found.append(f"{finding(self.result, self.leading_outcome)}.")
+        if kept := self.result.describer.filters_in_words(self.result):
+            found.append(f"This covers only the rows where {kept}.")
+        if self.is_withheld.any():
+            found.append("Overall averages leave out any cluster of one or two rows.")
         return found
 
     @property
@@ -90,8 +98,8 @@ class Story:
         result, cards = self.result, []
         for cluster, card in enumerate(result.exhibits.cards()):
             differences = result.describer.differences(result, cluster, _DIFFERENCES)
-            if self.is_withheld.any():  # The scale of a bar reaches to the farthest cluster.
-                differences = [*map(_on_its_own_scale, differences)]
+            if self.is_withheld.any():
+                differences = [*map(self._among_the_rest, differences)]
             card = replace(
                 card,
                 differences=differences,
@@ -102,6 +110,22 @@ class Story:
                 card = replace(card, sentence=WITHHELD, differences=(), outcome="", caveat="")
             cards.append(card)
         return cards
+
+    def _among_the_rest(self, each: Difference) -> Difference:
+        """Neither the overall figure nor the end of the scale may come from a withheld cluster."""
+        ranked = (
+            r for r in self.result.exhibits.ranked_columns() if r.variable.column == each.column
+        )
+        overall = each.overall
+        for own in islice(ranked, int(each.is_mean)):
+            overall = _mean_of_the_rest(
+                each.figures, own.contrast.counts.sum(axis=1), self.is_withheld
+            )
+        lift = each.lift * (each.own - overall) / (each.own - each.overall or 1)
+        low, high = sorted([each.own, overall])
+        return replace(
+            each, overall=overall, lift=lift, low=0 if low >= 0 else 2 * low - high, high=high
+        )
 
     @cached_property
     def rules(self) -> list[str]:
@@ -125,6 +149,13 @@ class Story:
             known = ranked.contrast.counts.sum(axis=1)
             hidden = self._too_few(np.append(known, known.sum()))
             texts = ["–" if hide else text for text, hide in zip(line.texts, hidden, strict=True)]
+            if hidden[:-1].any() and not hidden[-1] and line.measure != "median":
+                show = (
+                    ranked.variable.feature.show
+                    if isinstance(ranked.variable, Numbers)
+                    else percent
+                )
+                texts[-1] = show(_mean_of_the_rest(line.values[:-1], known, hidden[:-1]))
             return replace(line, texts=texts, shades=line.shades * ~hidden)
 
         shown = self.result.exhibits.profile(0, _PROFILED)
@@ -144,9 +175,12 @@ class Story:
     @property
     def choice_of_k(self) -> str:
         result, verdict = self.result, self.result.sweep.verdict
-        if verdict.k == result.k:
-            return f"{verdict.suggestion} {verdict.alternative}".strip()
-        return f"The number of {result.describer.word}s, {result.k}, was set by the analyst."
+        number = f"The number of {result.describer.word}s, {result.k},"
+        if verdict.k != result.k:
+            return f"{number} was set by the analyst."
+        if verdict.kind == "none" or verdict.has_more:
+            return verdict.suggestion
+        return f"{number} was chosen from the data: {listing(verdict.reasons)}."
 
 
 def story_of(
@@ -159,12 +193,11 @@ def story_of(
     story = Story(
         result, " ".join((title or "").split()) or usual_title(result), wanted, include_rows
     )
-    # A name of ours may quote a figure.
+    # A name of ours would describe those rows.
     plain = {
         cluster + 1: f"A very small {result.describer.word}"
         for cluster in np.flatnonzero(story.is_withheld).tolist()
         if cluster + 1 not in result.given_names
-        if re.search(r"\d", result.names[cluster]) or not result.describer.has_features
     }
     return replace(story, result=result.named(plain)) if plain else story
 
@@ -173,6 +206,6 @@ def usual_title(result: "Analysis") -> str:
     return f"{result.describer.word.capitalize()}s in {result.prepared.table.name}"
 
 
-def _on_its_own_scale(each: Difference) -> Difference:
-    low, high = sorted([each.own, each.overall])
-    return replace(each, low=0 if low >= 0 else 2 * low - high, high=high)
+def _mean_of_the_rest(means: Floats, known: Ints, hidden: Mask) -> float:
+    weights = np.where(hidden | np.isnan(means), 0, known)
+    return float(np.nan_to_num(means) @ weights / weights.sum()) if weights.any() else np.nan

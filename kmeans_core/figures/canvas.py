@@ -13,6 +13,15 @@ from kmeans_core.tables.units import YEAR
 Box = tuple[float, float, float, float]  # left, right, bottom, top
 
 
+@dataclass(frozen=True)
+class Bundle:
+    """All of a canvas's own code. `js` exports a function `mount` by default."""
+
+    html: str
+    css: str
+    js: str
+
+
 def packed(values: ArrayLike, dtype: str) -> str:
     """Little-endian bytes as text; a tenth of the size and parsing time of a JSON list."""
     return base64.b64encode(np.ascontiguousarray(values, dtype).tobytes()).decode()

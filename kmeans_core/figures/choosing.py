@@ -84,8 +84,9 @@ def gap(sweep: Sweep, chosen: int) -> Chart:
     return _peak(sweep, "gap", "gap statistic", chosen, note)
 
 
-def silhouette_plot(scored: Silhouettes) -> Chart:
+def silhouette_plot(scored: Silhouettes, marked: int | None = None) -> Chart:
     """Every cluster's rows as thin bars, best first; large clusters are thinned evenly."""
+    marks = []
     traces, ticks, top, total = [], [], 0.0, scored.weights.sum()
     for cluster in range(len(scored.by_cluster)):
         mine = scored.labels == cluster
@@ -106,6 +107,19 @@ def silhouette_plot(scored: Silhouettes) -> Chart:
                 "hoverlabel": {"namelength": -1},
             }
         )
+        if marked is not None and mine[marked]:
+            value = scored.values[marked]
+            y = top + height * ((scored.values[mine] > value).sum() + 0.5) / mine.sum()
+            marks.append(
+                {
+                    "x": max(value, 0),
+                    "y": y,
+                    "text": "This row",
+                    "ax": 55,
+                    "ay": 0,
+                    "arrowcolor": "#e4002b",
+                }
+            )
         ticks.append(top + height / 2)
         top += height + 0.015
     mean = {"type": "line", "x0": scored.mean, "x1": scored.mean, "y0": 0, "y1": 1, "yref": "paper"}
@@ -121,6 +135,7 @@ def silhouette_plot(scored: Silhouettes) -> Chart:
                 "Cluster", tickvals=ticks, ticktext=labels, autorange="reversed", showgrid=False
             ),
             shapes=[mean | {"line": {"color": GRAY, "dash": "dash"}}],
+            annotations=marks,
         ),
         "One thin bar for each row; the dashed line is the mean. "
         + (f"{percent(misplaced).capitalize()} of rows score" if misplaced else "No row scores")

@@ -118,18 +118,22 @@ def changes(comparison: Comparison) -> Chart:
 def moves(found: "Movers") -> Chart:
     titles, moved, counts = numbered(found.new.names), len(found.moved), found.counts
     shades, noun = [*map(color, range(len(titles)))], found.noun
-    title = f"Of {noun.counted(len(found.rows))} in both tables, none changed cluster"
+    title = f"Of {noun.counted(len(found.rows))} with a cluster in both tables, none changed it"
     if moved:
         a, b = np.unravel_index((counts * ~np.eye(len(titles), dtype=bool)).argmax(), counts.shape)
         title = (
-            f"Of {noun.counted(len(found.rows))} in both tables, {moved:,} changed cluster; "
-            f"{counts[a, b]:,} went from “{found.new.names[a]}” to “{found.new.names[b]}”"
+            f"Of {noun.counted(len(found.rows))} with a cluster in both tables, {moved:,} changed "
+            f"it; {counts[a, b]:,} went from “{found.new.names[a]}” to “{found.new.names[b]}”"
         )
     note = f"Left, before; right, now. Matched by “{found.column}”."
     if found.only_old or found.only_new:
         note += (
-            f" Unmatched: {found.only_old:,} of the earlier {noun.many}, and {found.only_new:,} of "
-            "the new."
+            f" Not compared: {found.only_old:,} of the earlier {noun.many} and {found.only_new:,} "
+            "of the new, whose ID is missing from one table, repeated, or has no cluster there."
         )
     height = height_for(len(titles)) + 60
-    return Chart(title, flow_figure([titles] * 2, [shades] * 2, [counts], height, noun.many), note)
+    return Chart(
+        title,
+        flow_figure([titles, _numbers(len(titles))], [shades] * 2, [counts], height, noun.many),
+        note,
+    )

@@ -142,8 +142,9 @@ class Exhibits:
         return self.result.labelled(grouped=grouped).preview(50)
 
     @_once
-    def sql(self, table: str, dialect: str, names: bool) -> str:
-        return self.result.model.to_sql(table, dialect, names=names)
+    def sql(self, table: str, dialect: str, names: bool, is_filtered: bool) -> str:
+        model = self.result.model if is_filtered else self.result.model.without_filters()
+        return model.to_sql(table, dialect, names=names)
 
     @_once
     def gap_or_none(self) -> Chart | None:

@@ -10,6 +10,7 @@ from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.wording import count, quoted
+from kmeans_core.columns.values import amounts
 from kmeans_core.engine.points import Metric, as_points
 from kmeans_core.explain.clusters import per_row
 from kmeans_core.export.delimited import to_csv
@@ -22,6 +23,8 @@ from kmeans_core.shape.rows import Rows, select_rows
 from kmeans_core.tables.names import key
 from kmeans_core.tables.read import Data, as_table
 from kmeans_core.tables.table import ReadOptions, Table
+
+_UNLIKE = 1.5  # times as long
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,11 @@ class Assignment:
     def members_by_line(self) -> Ints:
         """For passing names on. A far row is one of a new group, so it is in none: -1."""
         return np.asarray(self.rows.per_line(np.where(self.far, -1, self.assigned), -1))
+
+    @property
+    def is_comparable(self) -> bool:
+        """With the original table, cluster by cluster."""
+        return self.placed > 0 and all(notice.topic != "period" for notice in self.notices)
 
     @property
     def placed(self) -> int:
@@ -138,3 +146,29 @@ def new_row_notices(prepared: Prepared, options: ReadOptions, far: Mask) -> Iter
     yield from feature_notices(prepared, new_rows=True)
     yield from left_out_notices(prepared)
     yield from blank_notices(prepared)
+
+
+def days_added_up(rows: Rows, recipe: Recipe) -> float | None:
+    """How long a log runs, if any of the features grows with that."""
+    grouping = recipe.grouping
+    if not (grouping and grouping.date and rows.of_line is not None):
+        return None
+    growing = {s.name for s in grouping.summaries if s.how in ("sum", "count", "rows", "days")}
+    if not growing & {*(recipe.columns or ())} or rows.lines.kinds[grouping.date] != "date":
+        return None
+    return (
+        float(
+            np.ptp(np.nanpercentile(amounts(rows.lines, grouping.date)[rows.of_line >= 0], [1, 99]))
+        )
+        + 1
+    )
+
+
+def period_notices(before: float | None, now: float | None) -> Iterator[Notice]:
+    if before and now and not 1 / _UNLIKE < now / before < _UNLIKE:
+        text = (
+            f"This log spans about {count(round(now), 'day')}, and the original about "
+            f"{round(before):,}. Counts and totals grow with time, so these clusters cannot be "
+            "compared with the original's. Use a log as long as that, ending with the new lines."
+        )
+        yield Notice("period", text)

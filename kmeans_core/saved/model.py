@@ -13,13 +13,22 @@ from kmeans_core.base.arrays import Floats
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import MAX_K, MAX_VALUE
-from kmeans_core.base.wording import numbered, quoted
+from kmeans_core.base.wording import listing, numbered, quoted
 from kmeans_core.explain.clusters import distances_between
 from kmeans_core.features.encoder import Encoder, Reader
 from kmeans_core.features.prepared import Prepared
 from kmeans_core.recipe import Recipe
-from kmeans_core.saved.assignment import Assignment, columns_read, new_row_notices, place, rows_like
+from kmeans_core.saved.assignment import (
+    Assignment,
+    columns_read,
+    days_added_up,
+    new_row_notices,
+    period_notices,
+    place,
+    rows_like,
+)
 from kmeans_core.saved.migrations import upgraded_model
+from kmeans_core.shape.filters import filter_in_words
 from kmeans_core.shape.rows import Rows
 from kmeans_core.tables.names import key, unused
 from kmeans_core.tables.read import Data, as_table
@@ -59,6 +68,7 @@ class Model:
     table_digest: str
     digest_version: int  # the format version under which the table was read
     headers: Mapping[str, str] = field(default_factory=dict)  # as typed, where we tidied them
+    days: float | None = None  # that the lines spanned, if they were added up
 
     @property
     def k(self) -> int:
@@ -85,6 +95,13 @@ class Model:
         """Its choices, less those that are about the original table's own rows."""
         return replace(self.recipe, centroids=None, set_aside=())
 
+    @property
+    def filters_in_words(self) -> str:
+        rules = self.recipe.filters
+        return listing(
+            [filter_in_words(r, self.options.type_of(r.column) == "date") for r in rules]
+        )
+
     def without_filters(self) -> Self:
         return replace(self, recipe=replace(self.recipe, filters=()))
 
@@ -102,7 +119,8 @@ class Model:
         notices = new_row_notices(
             Prepared(rows, self.recipe, self.encoder, encoded), self.options, far
         )
-        return Assignment(self.names, rows, assigned, distances, far, tuple(notices))
+        period = period_notices(self.days, days_added_up(rows, self.recipe))
+        return Assignment(self.names, rows, assigned, distances, far, (*period, *notices))
 
     def describe_row(self, values: Mapping[str, object]) -> str:
         """A sentence on where one typed row belongs. Filters do not apply to it."""
@@ -260,4 +278,5 @@ def model_of(result: "Analysis") -> Model:
         _digest(prepared.rows, prepared.encoder),
         VERSION,
         {name: own for name, own in source.typed_headers.items() if name in types},
+        days_added_up(prepared.rows, recipe),
     )

@@ -92,5 +92,5 @@ def _rows_by_id(placed: Assignment, column: str) -> "pd.Series[int]":
     found = levels(placed.rows.table, column)
     is_once = np.append(found.counts() == 1, False)[found.codes]
     rows = np.flatnonzero(is_once & (placed.assigned >= 0))
-    series = pd.Series(rows, found.keys[found.codes[rows]])
+    series = pd.Series(rows, found.keys[found.codes[rows]].str.lstrip("0"))  # Excel drops those.
     return series[~series.index.duplicated(keep=False)]

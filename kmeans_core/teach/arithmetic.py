@@ -1,16 +1,22 @@
-"""The sums behind one row's cluster, or one centroid's place, written out."""
+"""The sums behind one row's cluster, or one centroid's place, written out.
 
+Each line holds as it is printed: numbers get more decimals until the next stage follows from them.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from kmeans_core.base.arrays import Floats, Ints
-from kmeans_core.base.wording import count, listing, number
+from kmeans_core.base.wording import count, listing
 from kmeans_core.engine.kernels import TIE
+from kmeans_core.teach.decimals import figure, printed
 from kmeans_core.teach.run import PlayerRun
 
 _TERMS = 4
 _MEMBERS = 12
+_MOST_EXTRA = 9  # decimals
 
 
 @dataclass(frozen=True)
@@ -28,24 +34,32 @@ class Working:
     conclusion: str
 
 
-def figure(value: float, digits: int = 4) -> str:
-    """A short number exactly, as a book gives it; any other is rounded to `digits`."""
-    value = round(value, 9)
-    if (exact := number(value, 7)) == number(value, 12):
-        return exact
-    return number(value, digits)
+def _n(value: float, decimals: int) -> str:
+    return figure(value, decimals).replace("-", "−")
 
 
-def _n(value: float) -> str:
-    return figure(value, 4 if abs(value) >= 10 else 3).replace("-", "−")
-
-
-def _operand(value: float) -> str:
-    return f"({_n(value)})" if round(value, 9) < 0 else _n(value)
+def _operand(value: float, decimals: int) -> str:
+    return f"({_n(value, decimals)})" if printed(value, decimals) < 0 else _n(value, decimals)
 
 
 def _sum(parts: list[str], more: bool = False) -> str:
     return " + ".join([*parts, "…"] if more else parts)
+
+
+def _stage(
+    inputs: list[float], compute: Callable[[list[float]], list[float]], least: int, shown: int
+) -> tuple[int, str]:
+    """The fewest decimals at which printed inputs give the printed results, and the sign between.
+
+    `shown` is the decimals of the results.
+    """
+    wanted = [printed(value, shown) for value in compute(inputs)]
+    for decimals in range(least, least + _MOST_EXTRA):
+        got = compute([printed(value, decimals) for value in inputs])
+        pairs = [*zip(got, wanted, strict=True)]
+        if all(printed(a, shown) == b or abs(a - b) < 0.5 * 10.0**-shown for a, b in pairs):
+            break
+    return decimals, "=" if all(abs(a - b) < 10.0 ** -(shown + 7) for a, b in pairs) else "≈"
 
 
 def nearest_of(costs: Floats) -> Ints:
@@ -53,25 +67,62 @@ def nearest_of(costs: Floats) -> Ints:
     return np.flatnonzero(costs * (1 - TIE) <= costs.min())
 
 
+def decimals_to_part(show: PlayerRun, costs: Floats) -> int:
+    """For one row's distances: enough that no other looks as short as the shortest."""
+    distances, usual = show.player_data.points.distance(costs), show.player_data.decimals
+    others = np.delete(distances, nearest_of(costs))
+    for decimals in range(usual, usual + _MOST_EXTRA):
+        if not len(others) or printed(others.min(), decimals) > printed(distances.min(), decimals):
+            break
+    return decimals
+
+
+def _distance(metric: str, row: list[float], centroid: list[float], least: int, shown: int) -> str:
+    more, size = len(row) > _TERMS, min(len(row), _TERMS)
+
+    def terms_of(both: list[float]) -> list[float]:
+        pairs = zip(both[: len(both) // 2], both[len(both) // 2 :], strict=True)
+        if metric == "cosine":
+            return [a * b for a, b in pairs]
+        return [abs(a - b) ** (2 if metric == "euclidean" else 1) for a, b in pairs]
+
+    def total_of(terms: list[float]) -> list[float]:
+        return [
+            {"cosine": 1 - sum(terms), "euclidean": abs(sum(terms)) ** 0.5}.get(metric, sum(terms))
+        ]
+
+    terms = terms_of(row + centroid)
+    middle, second = _stage(terms, total_of, least, shown)
+    first_decimals, first = _stage(row[:size] + centroid[:size], terms_of, least, middle)
+    pairs = [
+        (
+            _operand(a, first_decimals) if metric == "cosine" else _n(a, first_decimals),
+            _operand(b, first_decimals),
+        )
+        for a, b in zip(row[:size], centroid, strict=False)
+    ]
+    each, whole = {
+        "euclidean": ("({} − {})²", "√({})"),
+        "manhattan": ("|{} − {}|", "{}"),
+        "cosine": ("{} × {}", "1 − ({})"),
+    }[metric]
+    written = whole.format(_sum([each.format(*pair) for pair in pairs], more))
+    parts = whole.format(_sum([_operand(term, middle) for term in terms[:size]], more))
+    return f"{written} {first} {parts} {second} {_n(total_of(terms)[0], shown)}"
+
+
 def row_working(show: PlayerRun, centroids: Floats, line: int) -> Working:
     player_data, points = show.player_data, show.player_data.points
-    row, terms = points.X[line], points.terms(points.X[line], centroids)
-    costs, more = terms.sum(axis=1), len(row) > _TERMS
-    winners, lines = nearest_of(costs), []
+    row = points.X[line]
+    costs = points.terms(row, centroids).sum(axis=1)
+    winners, shown, lines = nearest_of(costs), decimals_to_part(show, costs), []
     for cluster, centroid in enumerate(centroids):
-        pairs, cost = [*zip(row[:_TERMS], centroid, strict=False)], costs[cluster]
-        parts = _sum([*map(_n, terms[cluster, :_TERMS])], more)
-        if points.metric == "cosine" and not row.any():
-            text = f"a row of zeros has no direction, so it counts as {_n(cost)}"
-        elif points.metric == "cosine":
-            products = _sum([f"{_operand(a)} × {_operand(b)}" for a, b in pairs], more)
-            text = f"1 − ({products}) = {_n(cost)}"
-        elif points.manhattan:
-            gaps = _sum([f"|{_n(a)} − {_operand(b)}|" for a, b in pairs], more)
-            text = f"{gaps} = {parts} = {_n(cost)}"
+        if points.metric == "cosine" and not (row.any() and centroid.any()):
+            text = f"zeros have no direction, so this counts as {_n(costs[cluster], shown)}"
         else:
-            squares = _sum([f"({_n(a)} − {_operand(b)})²" for a, b in pairs], more)
-            text = f"√({squares}) = √({parts}) = {_n(cost**0.5)}"
+            text = _distance(
+                points.metric, row.tolist(), centroid.tolist(), player_data.decimals, shown
+            )
         lines.append(Line(f"Centroid {cluster + 1}", text, cluster, cluster in winners))
     conclusion = f"Centroid {winners[0] + 1} is nearest."
     if len(winners) > 1:
@@ -106,23 +157,32 @@ def centroid_working(show: PlayerRun, index: int, cluster: int) -> Working:
 
 
 def _middle(show: PlayerRun, members: Ints, column: int) -> Line:
+    player_data, encoder = show.player_data, show.player_data.prepared.encoder
     feature, values = (
-        show.player_data.prepared.encoder.numbers[column],
-        show.player_data.prepared.encoder.unmixed(show.player_data.points.X[members])[:, column],
+        encoder.numbers[column],
+        encoder.unmixed(player_data.points.X[members])[:, column],
     )
     # The mean of scaled values is the scaled mean, so the file's units will do, except for logs.
-    plain = feature.is_linear and show.player_data.points.metric != "cosine"
+    plain, shown = feature.is_linear and player_data.points.metric != "cosine", 2
     if plain:
-        values = feature.unscaled(values)
-    few = len(values) <= _MEMBERS
+        values, shown = feature.unscaled(values), player_data.decimals_in_units[column]
+    few, size = len(values) <= _MEMBERS, len(values)
     if show.method.medians:
-        middle = np.median(values)
-        among = ", ".join(map(_n, np.sort(values))) if few else count(len(values), "value")
-        text = f"the middle of {among} is {_n(middle)}"
+        middle = float(np.median(values))
+        decimals, sign = _stage(values.tolist(), lambda v: [float(np.median(v))], shown, shown)
+        among = (
+            listing([_n(v, decimals) for v in np.sort(values)], _MEMBERS)
+            if few
+            else count(size, "value")
+        )
+        text = f"the middle of {among} is {'about ' * (sign != '=')}{_n(middle, shown)}"
     else:
-        middle = values.mean()
-        total = f"({_sum([*map(_operand, values)])})" if few else _n(values.sum())
-        text = f"{total} ÷ {len(values):,} = {_n(middle)}"
-    if not plain and show.player_data.points.metric != "cosine":
+        middle, parts = float(values.mean()), values.tolist() if few else [float(values.sum())]
+        decimals, sign = _stage(parts, lambda v: [sum(v) / size], shown, shown)
+        total = (
+            f"({_sum([_operand(v, decimals) for v in parts])})" if few else _n(parts[0], decimals)
+        )
+        text = f"{total} ÷ {size:,} {sign} {_n(middle, shown)}"
+    if not plain and player_data.points.metric != "cosine":
         text += f" when scaled, which is {feature.show(float(feature.unscaled(np.array(middle))))}"
-    return Line(show.player_data.prepared.title(feature), text)
+    return Line(player_data.prepared.title(feature), text)

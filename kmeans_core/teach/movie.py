@@ -23,7 +23,6 @@ from kmeans_core.teach.setup import Setup
 NO_CLUSTER = 255
 _GRID = 400  # regions are found on a grid of this many cells a side
 _TABLE_FEATURES = 4
-_DRAWING_BOX = (0.0, 10.0, 0.0, 10.0)
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,11 @@ class Movie:
     markers: list[str] = field(default_factory=list)
 
 
+def _drawing_box(places: Floats) -> Box:
+    """0 to 10, and whatever was drawn beyond that on a wide screen."""
+    return box_around(np.vstack([places, [[0.5, 0.5], [9.5, 9.5]]]))
+
+
 def sketch(setup: Setup, k: int) -> Movie:
     """Drawn points that are still too few for k clusters."""
     sentence = (
@@ -80,7 +84,7 @@ def sketch(setup: Setup, k: int) -> Movie:
         packed(places, "<f8"),
         names,
         rulers,
-        _DRAWING_BOX,
+        _drawing_box(places),
         frames,
         click="draw",
     )
@@ -156,7 +160,7 @@ def _pick_frame(show: PlayerRun, pick: Pick) -> Frame:
     )
 
 
-def make_movie(show: PlayerRun, start_at: int = 0) -> Movie:
+def make_movie(show: PlayerRun, start_at: int = 0, *, with_regions: bool = True) -> Movie:
     player_data, drawing = show.player_data, show.setup.source == "drawn"
     frames = [_pick_frame(show, pick) for pick in show.picks]
     outer = player_data.places
@@ -171,12 +175,15 @@ def make_movie(show: PlayerRun, start_at: int = 0) -> Movie:
                 **_placed(player_data, player_data.points.placed(so_far)),
             )
         ]
+        outer = np.vstack([outer, player_data.on_screen(player_data.points.placed(so_far))])
     elif show.setup.start == "hand":
         outer = np.vstack([outer, player_data.on_screen(show.steps[0].centroids)])
-    box = _DRAWING_BOX if drawing else box_around(outer)
-    regions = (
-        None if player_data.view.is_projection or not show.steps else _Regions(player_data, box)
+    outer = np.vstack(
+        [outer, *(player_data.on_screen(show.steps[i].centroids) for i in show.dragged)]
     )
+    box = _drawing_box(outer) if drawing else box_around(outer)
+    has_regions = with_regions and show.steps and not player_data.view.is_projection
+    regions = _Regions(player_data, box) if has_regions else None
     frames += _step_frames(show, regions)
 
     notes = [player_data.view.note]

@@ -40,6 +40,9 @@ def heading(show: PlayerRun, index: int) -> str:
     step = show.steps[index]
     if step.phase == "start":
         return "Dragged" if index in show.dragged else "Start"
+    is_cut_short = show.stop_reason == "small_move" and index == len(show.steps) - 1
+    if step.iteration > show.method.stop.max_iter or (is_cut_short and not step.visited):
+        return "Final clusters"  # so that each row ends with its nearest centroid
     return f"{'Pass' if step.visited else 'Iteration'} {step.iteration}: {step.phase}"
 
 

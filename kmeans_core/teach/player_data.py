@@ -1,5 +1,6 @@
 """`PlayerData`: the rows that the player runs on, and how they are drawn."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
@@ -20,7 +21,8 @@ from kmeans_core.recipe import Recipe
 from kmeans_core.tables.read import as_table
 from kmeans_core.tables.samples import sample_table
 from kmeans_core.tables.table import ReadOptions
-from kmeans_core.teach.setup import Place, Setup
+from kmeans_core.teach.decimals import decimals_for, figure
+from kmeans_core.teach.setup import MOST_POINTS, Place, Setup
 from kmeans_core.teach.shapes import generate
 
 MOST_DRAWN = 50_000
@@ -54,6 +56,19 @@ class PlayerData:
             return 1.0
         return float(np.median(np.linalg.norm(self.prepared.X[self.drawn[:2_000]], axis=1))) or 1.0
 
+    @cached_property
+    def decimals(self) -> int:
+        """For the values that k-means sees."""
+        return decimals_for(self.points.X)
+
+    @cached_property
+    def decimals_in_units(self) -> list[int]:
+        """For each of the first few features, in the file's units."""
+        X, numbers = self.prepared.unmixed[:2_000], self.prepared.encoder.numbers[:6]
+        if not self.is_scaled:
+            return [self.decimals] * len(numbers)
+        return [decimals_for(f.unscaled(X[:, place])) for place, f in enumerate(numbers)]
+
     @property
     def is_scaled(self) -> bool:
         """Whether k-means sees other numbers than those in the file."""
@@ -72,11 +87,29 @@ class PlayerData:
 
     def in_words(self, centroid: Floats, most: int) -> list[str]:
         """A centroid's first features, in the file's units."""
-        numbers = self.prepared.encoder.numbers[:most]
+        encoder = self.prepared.encoder
+        scaled = encoder.unmixed(centroid) * self._length
+        values = (float(f.unscaled(v)) for f, v in zip(encoder.numbers, scaled, strict=False))
         return [
-            f.show(float(f.unscaled(v * self._length)))
-            for f, v in zip(numbers, self.prepared.encoder.unmixed(centroid), strict=False)
+            figure(value, decimals) if f.is_linear and not f.unit else f.show(value, 4)
+            for f, value, decimals in zip(
+                encoder.numbers[:most], values, self.decimals_in_units, strict=False
+            )
         ]
+
+    def named_places(self, text: str) -> tuple[Place, ...]:
+        """Centroids given as the names of rows, such as A1, B1 and C1; none if that is not so."""
+        wanted = [name for name in re.split(r"\s*(?:[,;&]|\band\b)\s*", text.strip(" .")) if name]
+        if len(self.points) > MOST_POINTS:
+            return ()
+        names = [name.casefold() for name in self.names(np.arange(len(self.points)))]
+        if len(wanted) == 1 and wanted[0].casefold() not in names:
+            wanted = wanted[0].split()
+        if not all(name.casefold() in names for name in wanted):
+            return ()
+        return tuple(
+            tuple(self.prepared.X[names.index(name.casefold())].tolist()) for name in wanted
+        )
 
     def at(self, x: float, y: float, drawn_row: int | None) -> Place:
         """The centroid that a click means. In a projection, only a row has all the features."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from kmeans_core.base.arrays import Floats
 from kmeans_core.base.errors import InputError
+from kmeans_core.base.wording import listing
 from kmeans_core.engine.lloyd import StopReason, StopRule
 from kmeans_core.engine.starts import make_start, plus_plus_picks
 from kmeans_core.engine.trace import Method, Step, record
@@ -119,3 +120,11 @@ def run_player(player_data: PlayerData, setup: Setup, k: int) -> PlayerRun:
         run = record(points, points.placed(moved), method, before.labels)
         steps, dragged[drag.step + 1] = (*steps[: drag.step + 1], *run.steps), drag.centroid
     return PlayerRun(player_data, setup, k, method, tuple(picks), steps, run.stop_reason, dragged)
+
+
+def renumbering(show: PlayerRun) -> str:
+    """A result numbers its clusters by size, and a run by their start."""
+    order = np.argsort(np.argsort(-show.final.sizes, kind="stable"))
+    moves = [f"{old + 1} is now {new + 1}" for old, new in enumerate(order) if old != new]
+    text = f" Here clusters are numbered and colored by size: the player's {listing(moves, 12)}."
+    return "The run is kept." + text * bool(moves)

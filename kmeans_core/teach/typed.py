@@ -9,6 +9,8 @@ from kmeans_core.tables.numbers import plain_number
 from kmeans_core.teach.setup import MOST_POINTS, Place
 
 _NAME = re.compile(r"[^\W\d]\w*")
+_ONE_SET = re.compile(r"\s*(?:\w+\s*[=:]\s*)?\{(.*)\}[\s.]*", re.DOTALL)
+_JOINER = re.compile(r"^[\s,;]*(?:and\b|&)")
 
 
 def parse_points(text: str, most: int = MOST_POINTS) -> tuple[tuple[Place, ...], tuple[str, ...]]:
@@ -17,9 +19,10 @@ def parse_points(text: str, most: int = MOST_POINTS) -> tuple[tuple[Place, ...],
     Each line is a point, and so is each pair of brackets. One line of bare numbers is that many
     points in one column.
     """
-    entries = [
-        e.strip(" ,;\t") for e in re.split(r"\n|(?<=[)\]])", text) if e.strip(" ,;.\t\r)]{}")
-    ]
+    if text.count("{") == 1 and (whole := _ONE_SET.fullmatch(text)):  # D = {…} names them all.
+        text = whole[1]
+    parts = (_JOINER.sub("", part) for part in re.split(r"\n|(?<=[)\]])", text))
+    entries = [part.strip(" ,;\t") for part in parts if part.strip(" ,;.\t\r)]{}")]
     points: list[Place] = []
     names = []
     for entry in entries:
@@ -45,6 +48,7 @@ def parse_points(text: str, most: int = MOST_POINTS) -> tuple[tuple[Place, ...],
 
 def _split(values: str) -> list[str]:
     """Commas are decimal marks where something else is there to separate the numbers."""
+    values = re.sub(r",?\s+and\s+", ", ", values)
     if re.search("[;\t]", values):
         return re.split(r"\s*[;\t]\s*", values)
     if " " not in values:

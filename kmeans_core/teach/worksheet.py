@@ -1,5 +1,6 @@
 """A printable worksheet, and its answer key, for a run on a small table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,8 @@ from kmeans_core.base.arrays import Floats
 from kmeans_core.base.wording import count
 from kmeans_core.recipe import METRICS
 from kmeans_core.teach import narration
-from kmeans_core.teach.arithmetic import figure, nearest_of, row_working
+from kmeans_core.teach.arithmetic import decimals_to_part, nearest_of, row_working
+from kmeans_core.teach.decimals import figure
 from kmeans_core.teach.run import PlayerRun
 
 MOST_ROWS, MOST_COLUMNS, MOST_CLUSTERS = 30, 4, 6
@@ -50,7 +52,8 @@ def parts(show: PlayerRun) -> list[Part]:
     centroids = [f"Centroid {cluster + 1}" for cluster in range(show.k)]
 
     def listed(labels: list[str], values: Floats) -> list[list[str]]:
-        return [[label, *map(figure, line)] for label, line in zip(labels, values, strict=True)]
+        texts = ([figure(value, show.player_data.decimals) for value in line] for line in values)
+        return [[label, *line] for label, line in zip(labels, texts, strict=True)]
 
     given_points = listed(names, points.X)
     found = [Part("The points", ["Point", *features], given_points, 1 + len(features))]
@@ -63,7 +66,8 @@ def parts(show: PlayerRun) -> list[Part]:
                 if len(nearest_of(costs[row])) > 1:
                     cluster += " (tie)"
                 place = ", ".join(given_points[row][1:])
-                distances = map(figure, points.distance(costs[row]))
+                decimals = decimals_to_part(show, costs[row])
+                distances = (figure(each, decimals) for each in points.distance(costs[row]))
                 lines.append([f"{names[row]} ({place})", *distances, cluster])
             heads = ["Point", *(f"To {i + 1}" for i in range(show.k)), "Cluster"]
             found.append(Part(title, heads, lines, 1, remark))
@@ -102,7 +106,10 @@ def _plot(show: PlayerRun) -> Plot | None:
     step = next(s for s in np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough)) if s >= rough)
     low = np.ceil(both.min(axis=0) / step) - 1
     squares = (np.floor(both.max(axis=0) / step) + 1 - low).astype(int)
-    across, up = ([figure((low[i] + n) * step) for n in range(squares[i] + 1)] for i in (0, 1))
+    across, up = (
+        [figure((low[i] + n) * step, show.player_data.decimals) for n in range(squares[i] + 1)]
+        for i in (0, 1)
+    )
     places = (both / step - low).tolist()
     names = show.player_data.names(np.arange(len(X)))
     return Plot(across, up, [*zip(names, places[: len(X)], strict=True)], places[len(X) :])
@@ -116,29 +123,38 @@ def _stop_rule(show: PlayerRun) -> str:
     }[show.setup.stop]
 
 
-def worksheet(show: PlayerRun, answers: bool) -> bytes:
+def rules_of(show: PlayerRun) -> str:
+    """All that is needed to arrive at the key."""
+    by_row, metric = show.method.update == "row", METRICS[show.player_data.points.metric]
+    when = "after each point" if by_row else "once all points are assigned"
+    rules = [
+        f"Find {count(show.k, 'cluster')} by k-means, with {metric} distance. Give each point to "
+        "its nearest centroid; a tie goes to the lowest number. Move each centroid to the "
+        f"{show.middle} of its points {when}."
+    ]
+    if by_row and not show.final.sizes.all():
+        rules.append("A centroid with no points stays where it is.")
+    elif any(step.phase == "assign" and not (by_row or step.sizes.all()) for step in show.steps):
+        rules.append(
+            "If a centroid gets no points, it takes the point that lies farthest from its own "
+            "centroid, before any of them move."
+        )
+    scaled = ["The values have been scaled already."] * show.player_data.is_scaled
+    return " ".join([*rules, _stop_rule(show), *scaled])
+
+
+def worksheets(runs: Sequence[PlayerRun], answers: bool, *, numbered: bool = False) -> bytes:
+    """Those of a set are `numbered`, and set small enough for one to a page."""
     from kmeans_core.export.html import render
 
-    when = "after each point" if show.method.update == "row" else "once all points are assigned"
-    metric = METRICS[show.player_data.points.metric]
-    task = (
-        f"Find {count(show.k, 'cluster')} by k-means, with {metric} "
-        f"distance. Give each point to its nearest centroid; a tie goes to the lowest number. Move "
-        f"each centroid to the {show.middle} of its points {when}."
-        f" {_stop_rule(show)}"
-    )
-    if show.player_data.is_scaled:
-        task += " The values have been scaled already."
+    sheets = [
+        {
+            "task": f"{rules_of(show)} {_example(show)}",
+            "parts": parts(show) if answers or show.method.update == "pass" else _by_pass(show),
+            "plot": _plot(show),
+            "ending": narration.stop_sentence(show),
+        }
+        for show in runs
+    ]
     title = "k-means by hand: answer key" if answers else "k-means by hand"
-    tables = parts(show) if answers or show.method.update == "pass" else _by_pass(show)
-    ending = narration.stop_sentence(show)
-    return render(
-        "worksheet.html",
-        title=title,
-        task=task,
-        parts=tables,
-        example=_example(show),
-        plot=_plot(show),
-        answers=answers,
-        ending=ending,
-    )
+    return render("worksheet.html", title=title, sheets=sheets, answers=answers, numbered=numbered)

@@ -125,7 +125,17 @@ class Corpus(Describer):
         return f"Keywords: {', '.join(self.keywords(result)[cluster]) or 'none stand out'}."
 
     def differences(self, result: Analysis, cluster: int, most: int = 3) -> list[Difference]:
-        return []
+        """The share of texts that have each of its first keywords."""
+        found, known = [], result.prepared.clustered
+        for word in self.keywords(result)[cluster][:most]:
+            having = self.words.having(word)[known]
+            shares, overall = result.everyone.means(having), float(having.mean())
+            own = float(shares[cluster])
+            lift = (own - overall) / (float(having.std()) or 1)
+            found.append(
+                Difference("", f"“{word}”", shares, own, overall, False, percent, 0, 1, lift)
+            )
+        return found
 
     def examples(self, result: Analysis, cluster: int) -> list[str]:
         return [f"“{self.snippet(row, 120)}”" for row in self.typical(result, cluster, 1)]

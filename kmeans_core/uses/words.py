@@ -1,6 +1,7 @@
 """Texts as vectors of the words in them: TF-IDF, reduced by SVD."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import numpy as np
 
 from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.errors import InputError
+from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.progress import pulse, report
 
 _COMPONENTS = 40  # More add mostly noise, which short texts suffer from.
@@ -41,7 +43,7 @@ _WORD = re.compile(
 @dataclass(frozen=True, eq=False)
 class Words:
     weights: Any  # a sparse (texts, words) matrix of TF-IDF
-    vocabulary: list[str]
+    vocabulary: list[str]  # in order
 
     def vectors(self) -> Floats:
         """(texts, components). A text with no telling word is all NaN."""
@@ -53,6 +55,15 @@ class Words:
         vectors = np.asarray(self.weights @ themes.T)
         vectors[np.linalg.norm(vectors, axis=1) < 1e-9] = np.nan
         return vectors
+
+    def having(self, word: str) -> Floats:
+        """For each text: 1 if it has the word."""
+        column = self._by_word[:, [bisect_left(self.vocabulary, word)]]
+        return np.asarray(column.toarray().ravel() > 0, np.float64)
+
+    @cached_property
+    def _by_word(self) -> Any:
+        return self.weights.tocsc()
 
     def keywords(self, assigned: Ints, k: int) -> list[list[str]]:
         """For each cluster, the words that weigh most more in it than in the other texts."""

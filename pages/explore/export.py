@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kmeans_core.base.errors import InputError
-from kmeans_core.base.wording import count, shortened
+from kmeans_core.base.wording import count, listing, shortened
 from kmeans_core.export.delimited import formula_notices
 from kmeans_core.export.dialects import ALL
 from kmeans_core.export.file_names import file_stem
@@ -72,12 +72,19 @@ def sql() -> None:
         dialect = st.selectbox("Database", [each.title for each in ALL], width=200)
         name = st.text_input("Table name", "my_table", width=260)
         with_names = st.checkbox("Add the clusters' names")
+    is_filtered = bool(analysis.recipe.filters) and st.toggle(
+        plain(f"Only rows where {analysis.model.filters_in_words}; others get NULL"), True
+    )
     try:
-        query = analysis.exhibits.sql(name, dialect, with_names)
+        query = analysis.exhibits.sql(name, dialect, with_names, is_filtered)
     except InputError as error:
         st.error(plain(error))
         return
-    st.caption("The table needs the features as typed columns: numbers as numbers, dates as dates.")
+    needs = "The table needs the features as typed columns: numbers as numbers, dates as dates."
+    if grouping:
+        columns = listing(analysis.recipe.columns or ())
+        needs = f"This is not for the lines, but for one row per {grouping.key}, with {columns}."
+    st.caption(plain(needs))
     download("SQL", lambda: query, f"{stem} clusters.sql")
     st.code(shortened(query, CODE_SHOWN), "sql", height=260)
 

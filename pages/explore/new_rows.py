@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from kmeans_core.base.errors import InputError
-from kmeans_core.base.wording import listing, number, some_of
+from kmeans_core.base.wording import number, some_of
 from kmeans_core.columns.feature import Field
 from kmeans_core.export.delimited import frame_to_csv
 from kmeans_core.export.file_names import csv_name
@@ -15,7 +15,6 @@ from kmeans_core.figures import clusters as figures
 from kmeans_core.project import Project
 from kmeans_core.saved.assignment import Assignment, columns_read
 from kmeans_core.saved.model import Model
-from kmeans_core.shape.filters import filter_in_words
 from pages.shared.intake import show_reading, uploader
 from pages.shared.state.session import current_session
 from pages.shared.text import plain
@@ -52,10 +51,10 @@ def show_assignment(model: Model, result: Assignment) -> None:
     )
     download("CSV with clusters", result.to_csv, csv_name(source, "clusters"), type="primary")
     show_notices(notice for notice in result.notices if notice not in source.notices)
-    if result.placed:
+    if result.is_comparable:
         show_chart(figures.shift(model.titles, model.shares, result.shares))
-    is_comparable = main.project.files or not saved
-    if is_comparable and (movers := workspace.stages.movers(main.table(), result, model)):
+    has_both = result.is_comparable and (main.project.files or not saved)
+    if has_both and (movers := workspace.stages.movers(main.table(), result, model)):
         show_chart(figures.moves(movers))
         if len(movers.moved):
             name = csv_name(source, "moved")
@@ -66,13 +65,10 @@ def show_assignment(model: Model, result: Assignment) -> None:
 
 
 def with_chosen_filters(model: Model) -> Model:
-    if rules := model.recipe.filters:
-        kept = [
-            filter_in_words(rule, model.options.type_of(rule.column) == "date") for rule in rules
-        ]
+    if model.recipe.filters:
         control(
             st.toggle,
-            plain(f"Only rows where {listing(kept)}, as in the original"),
+            plain(f"Only rows where {model.filters_in_words}, as in the original"),
             project.filtered,
             lambda on: workspace.update(filtered=on),
             key="filter_new_rows",

@@ -1,5 +1,6 @@
 """Step through: watch k-means assign the rows and move the centroids, one step at a time."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import streamlit as st
@@ -7,14 +8,16 @@ import streamlit as st
 from kmeans_core.base.errors import InputError
 from kmeans_core.project import File, Project
 from kmeans_core.teach.player_data import PlayerData, as_file, player_data_of, usual_k
-from kmeans_core.teach.run import PlayerRun
-from kmeans_core.teach.setup import MOST_CLUSTERS, Source
-from pages.shared.player import settings
+from kmeans_core.teach.practice import can_practice
+from kmeans_core.teach.run import PlayerRun, renumbering
+from kmeans_core.teach.setup import MOST_CLUSTERS, Setup, Source
+from pages.shared.player import handouts, settings
 from pages.shared.player.player_state import PlayerState
+from pages.shared.presenting import presenting_toggle
 from pages.shared.state.session import current_session, current_workspace
 from pages.shared.state.visitor import visitor_state
 from pages.shared.text import plain
-from pages.shared.widgets import ask_for_table_again, control, next_page
+from pages.shared.widgets import PageEnds, ask_for_table_again, control, next_page, show_open_folds
 
 workspace = current_workspace()
 player = visitor_state(PlayerState)
@@ -33,6 +36,7 @@ def table_player_data() -> PlayerData:
 
 def keep(show: PlayerRun) -> None:
     def keeping(project: Project) -> Project:
+        workspace.news = renumbering(show)
         if not on_table:
             project = Project(
                 files=(File(*as_file(show.player_data)),), recipe=show.player_data.prepared.recipe
@@ -82,7 +86,28 @@ def view_controls(player_data: PlayerData) -> None:
         )
 
 
-st.title("Step through", anchor=False)
+def practice(on: bool) -> None:
+    player.is_practicing = on
+
+
+def for_a_class(show: PlayerRun | None, has_link: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if show and can_practice(show):
+            st.button(
+                "Practice this by hand", on_click=practice, args=(True,), icon=":material/edit:"
+            )
+        handouts.on_paper(player, show)
+        if show and show.steps and not player.is_student:
+            handouts.as_files(show, on_table and not table.is_sample)
+        if has_link and not player.is_student:
+            handouts.share_link(show)
+    if not player.is_student:
+        show_open_folds({"Homework: a set for the class": handouts.set_for_the_class}, player)
+
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.title("Practice" if player.is_practicing else "Step through", anchor=False)
+    presenting_toggle()
 if on_table and workspace.lost:
     ask_for_table_again(workspace.lost, "Step through")
 table = workspace.table()
@@ -95,6 +120,34 @@ sources = {
 if setup.source == "sample":
     sources["sample"] = f"{setup.sample} (from the link)"
 player_data = table_player_data if on_table else player.own_player_data
+movies = workspace.stages.features(workspace.project).movie if on_table else None
+
+
+def chosen_k() -> int:
+    if on_table and not setup.k:
+        suggested = workspace.stages.known_k(workspace.project) or workspace.study().sweep.best_k
+        return min(suggested, MOST_CLUSTERS)
+    return setup.k or usual_k(setup)
+
+
+def link_to_share(k: int) -> Setup | None:
+    """An uploaded table never goes into a link."""
+    if on_table and table.is_sample:
+        recipe = workspace.prepared().recipe
+        return replace(setup, source="sample", sample=table.name, recipe=recipe, k=k)
+    return None if on_table else setup
+
+
+if player.is_practicing:
+    player.show_problem()
+    with suppress(InputError):
+        run, _ = player.run(player_data, chosen_k(), movies)
+        if run and can_practice(run) and not player.problem:
+            player.practice(run)
+            player.write_link(link_to_share(run.k))
+    st.button("Watch it in the player", on_click=practice, args=(False,))
+    raise PageEnds
+
 bar = st.container(horizontal=True, vertical_alignment="bottom")
 with bar:
     control(
@@ -114,43 +167,23 @@ with st.container():
     player.show_problem()
 
 try:
-    k = min(
-        setup.k
-        or (
-            workspace.stages.known_k(workspace.project) or workspace.study().sweep.best_k
-            if on_table
-            else usual_k(setup)
-        ),
-        MOST_CLUSTERS,
-    )
+    k = chosen_k()
     with bar:
         settings.start_controls(player, k)
-        if setup.source == "drawn":
-            st.button("Clear", on_click=player.change, kwargs={"points": (), "placed": ()})
         if setup.source != "drawn" or setup.points:
             with st.popover("Method"):
                 settings.method_controls(player, player_data())
+        if setup.source == "drawn":
+            st.button("Clear", on_click=player.change, kwargs={"points": (), "placed": ()})
     # Keeping other points would replace the table, so that is offered only in place of a sample.
     can_keep = k > 1 and (on_table or table.is_sample)
-    show = player.play(
-        player_data,
-        k,
-        keep if can_keep else None,
-        workspace.stages.features(workspace.project).movie if on_table else None,
-    )
+    show = player.play(player_data, k, keep if can_keep else None, movies)
 except InputError as error:
     st.error(plain(error))
 else:
-    shared = setup if not on_table else None
-    if on_table and table.is_sample:
-        shared = replace(
-            setup, source="sample", sample=table.name, recipe=workspace.prepared().recipe, k=k
-        )
-    player.write_link(shared)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if show:
+    player.write_link(shared := link_to_share(k))
+    if show:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
             view_controls(show.player_data)
-        settings.worksheets(show)
-        if shared:
-            settings.share_link()
+    for_a_class(show, shared is not None)
 next_page("explore/choose_k", "Choose k")

@@ -42,7 +42,7 @@ def show_cards(workspace: Workspace, result: Analysis) -> Callable[[], None]:
             st.markdown(f"**{plain(card.extent)}**  \n{plain(card.outcome)}")
             if card.differences:
                 st.html(part("bars", card.differences, palette.color(cluster)))
-            else:
+            if card.needs_sentence:
                 st.markdown(plain(card.sentence))
             if about := f"{card.example} {card.caveat}".strip():
                 st.caption(plain(about))

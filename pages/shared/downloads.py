@@ -29,7 +29,7 @@ def show_downloads(workspace: Workspace, result: Analysis, grouped: bool = False
     }
     data, telling, work = st.columns(3, border=True)
     with data:
-        st.markdown("**The labelled table**  \nFor a spreadsheet. The workbook adds profiles.")
+        st.markdown("**The labelled table**  \nFor a spreadsheet. Excel adds the profiles.")
         with st.container(horizontal=True):
             build = partial(result.to_csv, grouped=grouped)
             download("CSV", build, csv_name(source, contents), type="primary")

@@ -22,6 +22,7 @@ from pages.shared.text import plain
 from pages.shared.widgets import PageEnds
 
 _SCRIPT = Path(__file__).with_suffix(".js")
+_APART = ("Lessons", "Documents", "Images")  # from the table of the other pages
 _STYLE = Path(__file__).with_suffix(".css")
 
 
@@ -41,11 +42,14 @@ def run_page(page: st.Page) -> None:
             _go_where_a_project_belongs(session)
             with scripts:  # A refresh may come in the middle of long work.
                 session.tab.exchange("before_page")
-            _undo_and_redo(session, steps)
+            if page.title != "Lessons":
+                _undo_and_redo(session, steps)
             _show_messages(session, alert.container())
-            _summarize(session.main, summary)
+            if is_about_the_table := page.title not in _APART:
+                _summarize(session.main, summary)
             page.run()
-            _summarize(session.main, summary)
+            if is_about_the_table:
+                _summarize(session.main, summary)
     except PageEnds:
         pass
     except InputError as error:

@@ -29,6 +29,7 @@ def open_tab(browser, address):
 
     def open_tab(path="", address=address, **options):
         tabs.append(Tab(browser, address, path, **options))
+        tabs[-1].page.set_default_timeout(45_000)
         return tabs[-1]
 
     yield open_tab

@@ -1,9 +1,10 @@
 from dataclasses import replace
 
-from driving import IDLE
+import pytest
+from driving import IDLE, swipe
 from playwright.sync_api import expect
 
-from kmeans_core.teach.setup import Setup
+from kmeans_core.teach.setup import Drag, Setup
 
 # The view is centered on the rows, so the middle point is in the middle of the chart.
 CROSS = Setup(
@@ -104,7 +105,7 @@ def test_drawn_points_can_be_kept_for_the_clusters_page(open_tab):
 
 
 def test_a_lessons_link_shows_what_the_teacher_sees(open_tab):
-    teacher = open_tab("lessons?lesson=5&distance=30")
+    teacher = open_tab("lessons?lesson=5&distance=30&guess=Pull+a+centroid")
     teacher.click("Use medians", "radio")
     pupil = open_tab(teacher.page.url.removeprefix(f"{teacher.address}/"))
     expect(pupil.page.get_by_test_id("stAlert")).to_contain_text("A median asks only")
@@ -112,3 +113,83 @@ def test_a_lessons_link_shows_what_the_teacher_sees(open_tab):
         pupil.page.get_by_test_id("stAlert").inner_text()
         == teacher.page.get_by_test_id("stAlert").inner_text()
     )
+
+
+WIDE = Setup(
+    "drawn",
+    points=((-4, 2), (-3, 3), (-3.5, 8), (13, 2), (14, 7), (13.5, 8)),
+    k=2,
+    drags=(Drag(1, 0, (5, 9)),),
+)
+
+
+@pytest.mark.parametrize(("width", "height"), [(390, 800), (1280, 720), (1920, 1080)])
+def test_a_link_shows_every_drawn_point_on_any_screen(open_tab, width, height):
+    tab, _ = player(open_tab, WIDE, width=width, height=height)
+    names = tab.page.locator("canvas.chart").evaluate(
+        """(canvas) => {
+          const box = canvas.getBoundingClientRect(), found = new Set();
+          for (let x = 0; x < box.width; x += 12) for (let y = 0; y < box.height; y += 12) {
+            canvas.onpointermove({ clientX: box.left + x, clientY: box.top + y });
+            const tip = canvas.nextElementSibling;
+            if (!tip.hidden) found.add(tip.textContent[0]);
+          }
+          return [...found];
+        }"""
+    )
+    assert len(names) >= 4  # The other two lie under the centroids.
+
+
+def test_a_stray_click_or_swipe_changes_nothing_and_a_new_point_can_be_undone(open_tab):
+    tab, _ = player(open_tab, WIDE, width=390, height=700, has_touch=True, is_mobile=True)
+
+    def in_the_link():
+        return Setup.from_link(tab.page.url.partition("setup=")[2])
+
+    x, y = middle(tab)
+    tab.page.touchscreen.tap(x, y)
+    assert swipe(tab, (x, y), (x, y - 40), (x, y - 90)) > 30
+    assert in_the_link() == WIDE
+    tab.page.get_by_role("button", name="Draw", exact=True).tap()
+    with tab.rerun():
+        tab.page.touchscreen.tap(*middle(tab))
+    tab.page.wait_for_url(lambda _: len(in_the_link().points) == 7)
+    tab.click("Undo")
+    tab.page.wait_for_url(lambda _: in_the_link() == WIDE)
+    tab.page.locator("canvas.chart").press("r")
+    tab.click("Remove this point")
+    tab.page.wait_for_url(lambda _: in_the_link().points == WIDE.points[1:])
+
+
+def test_a_swipe_over_a_lessons_chart_scrolls(open_tab):
+    tab = open_tab(
+        "lessons?lesson=6&guess=No", width=390, height=700, has_touch=True, is_mobile=True
+    )
+    tab.wait_for_charts()
+    (chart := tab.page.locator(".js-plotly-plot").first).scroll_into_view_if_needed()
+    y = chart.bounding_box()["y"] + 250
+    assert swipe(tab, (220, y), (220, y - 40), (220, y - 120)) > 30
+
+
+def test_the_keyboard_never_loses_its_place_and_a_bad_links_error_stays(open_tab):
+    tab, say = player(open_tab, width=1280, height=720)
+    page = tab.page
+    page.get_by_role("button", name="New start").first.focus()
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Method")).to_be_focused()
+    page.get_by_role("button", name="Jump to the end").click()
+    with tab.rerun():
+        page.get_by_role("button", name="Try a new start").press("Enter")
+    expect(page.locator("canvas.chart")).to_be_focused()
+    for _ in range(2):
+        page.get_by_role("button", name="Method").click()
+        (box := page.get_by_label("Or type the starting centroids")).fill("A, E")
+        with tab.rerun():
+            box.press("Enter")
+        expect(say).to_contain_text("2 centroids start at chosen places")
+        page.keyboard.press("Escape")
+        tab.click("New start")
+        expect(say).to_contain_text("to place centroid 1")
+    tab.open(f"step_through?setup={CROSS.to_link()[:-20]}")
+    page.wait_for_timeout(1_200)
+    expect(tab.main).to_contain_text("This link is cut off")

@@ -140,6 +140,8 @@ def test_a_cluster_of_one_is_given_away_by_neither_file(outcome):
         assert "P00" not in text
     assert charts_of(slides[2])[0].plots[0].series[0].values[2] is None
     assert not charts_of(slides[5])
+    assert f"{frame['income'].mean():,.0f}" not in body_of(result.to_html())
+    assert f"{frame['income'][:11].mean():,.0f}" in texts_of(slides[1])
     assert income in body_of(result.to_html(include_rows=True))
 
 

@@ -132,7 +132,7 @@ def test_accented_capitals_untidy_headers_and_names(dialect):
     frame = pd.DataFrame(
         {
             "Net  pay\n(k)": np.arange(40.0) % 7,
-            "Ort " if dialect == "sqlite" else "Ort": ["Köln", "KÖLN", "Ulm", "Bonn"] * 10,
+            "Ort ": ["Köln", "KÖLN", "Ulm", "Bonn"] * 10,
         }
     )
     recipe = Recipe(["Net pay (k)"], k=2, filters=[Filter("Ort", keep=("Köln", "Ulm"))])
@@ -150,3 +150,13 @@ def test_each_feature_is_scaled_once_however_many_clusters_there_are(dialect):
     recipe = Recipe([*frame], k=20, log=dict.fromkeys(frame, True))
     query = analyze(frame, recipe).model.to_sql("t", dialect)
     assert (query.count("LN("), len(query) < 80_000) == (50, True)
+
+
+def test_duckdb_finds_a_header_that_its_own_reader_has_trimmed(tmp_path):
+    frame = everything()[["age", "joined"]].set_axis([" Age (y) ", "Since "], axis=1)
+    (path := tmp_path / "rows.csv").write_bytes(csv(frame))
+    model = analyze(path, Recipe(["Age (y)", "Since"], k=3)).model
+    database = duckdb.connect()
+    database.read_csv(path).create("t")
+    labels = database.execute(model.to_sql("t", "duckdb")).df()["cluster"].astype("Int64")
+    assert labels.tolist() == model.predict(path).tolist()

@@ -5,7 +5,7 @@ from made_up import groups
 from numpy.testing import assert_allclose
 
 from kmeans_core.teach import charts
-from kmeans_core.teach.lessons import Picture, Starts
+from kmeans_core.teach.experiments import Picture, Starts
 
 POINTS, LABELS = groups(3, rows=10)
 
@@ -33,7 +33,7 @@ def test_axes_in_different_units_have_their_own_names_and_scales():
 def test_each_run_is_a_dot_at_its_inertia_beside_the_name_of_its_start():
     rng = np.random.default_rng(0)
     inertia = {"Random rows": rng.uniform(10, 50, 30), "k-means++": rng.uniform(10, 20, 30)}
-    chart = charts.final_inertia(Starts("", (), inertia, best=9.5))
+    chart = charts.final_inertia(Starts("", "", (), inertia, best=9.5))
     layout, drawn = chart.figure.layout, {}
     for dots in chart.figure.data:
         [name] = {*labels_at(layout.yaxis, np.round(dots.y))}

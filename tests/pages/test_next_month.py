@@ -3,7 +3,7 @@ import io
 import pandas as pd
 from made_up import csv, people
 
-from kmeans_core import Filter, Recipe, analyze, read_table
+from kmeans_core import Filter, Recipe, analyze, read_table, sample_table
 
 
 def workbook(**sheets):
@@ -42,8 +42,8 @@ def test_those_who_moved_are_found_by_their_id(visit):
     later.loc[[7, 8], ["age", "income"]] = 45, 90_000
     later.loc[20, "ID"] = "P9999"
     visitor.upload(csv(later.sample(frac=1, random_state=0)))
-    assert "Of 144 rows in both tables, 2 changed cluster" in visitor.text
-    assert "6 of the earlier rows, and 1 of the new" in visitor.text
+    assert "Of 144 rows with a cluster in both tables, 2 changed it" in visitor.text
+    assert "6 of the earlier rows and 1 of the new" in visitor.text
     moved = visitor.app.dataframe[0].value.sort_values("ID")
     titles = visitor.workspace.analysis().titles
     assert moved.to_numpy().tolist() == [[name, *titles[:2]] for name in ("P0007", "P0008")]
@@ -72,3 +72,12 @@ def test_the_title_and_sections_are_part_of_the_project(visit):
     visitor.set("Title", "For Monday").open("presenting_table").set("Method and trust", False)
     chosen = visitor.project.presentation
     assert (chosen.title, chosen.without) == ("For Monday", ("method",))
+
+
+def test_a_much_shorter_log_is_not_compared_with_the_original(visit):
+    log = sample_table("Orders").frame
+    visitor = visit("uses/customers").upload(csv(log), "log.csv").go("explore/new_rows")
+    assert "none changed it" in visitor.upload(csv(log), "same.csv").text
+    visitor.upload(csv(log[log["date"] > log["date"].max() - pd.Timedelta(days=30)]), "month.csv")
+    assert "cannot be compared" in visitor.text
+    assert not visitor.app.get("plotly_chart")

@@ -8,7 +8,16 @@ from kmeans_core.engine import ladder
 
 EXPLORE = [
     f"explore/{name}"
-    for name in ("data", "features", "step_through", "choose_k", "clusters", "export", "new_rows")
+    for name in (
+        "data",
+        "features",
+        "step_through",
+        "choose_k",
+        "clusters",
+        "map",
+        "export",
+        "new_rows",
+    )
 ]
 PAGES = [*EXPLORE, "learn/lessons", "uses/customers", "uses/documents", "uses/images"]
 
@@ -17,7 +26,8 @@ PAGES = [*EXPLORE, "learn/lessons", "uses/customers", "uses/documents", "uses/im
 def test_any_page_works_first_on_a_sample_and_links_on(visit, page):
     visitor = visit(page)
     assert not visitor.errors
-    assert "**Customers (sample)**" in visitor.text
+    is_apart = page in ("learn/lessons", "uses/documents", "uses/images")
+    assert ("**Customers (sample)**" in visitor.text) != is_apart
     assert "Next: " in visitor.app.get("page_link")[-1].proto.label
 
 
@@ -108,10 +118,12 @@ def test_a_saved_model_labels_a_new_file_and_restores_its_own(visit):
     assert "1. Starters" in visitor.go("explore/clusters").text
 
 
-@pytest.mark.parametrize("lesson", "1234567")
+@pytest.mark.parametrize("lesson", "123456789")
 def test_lessons_answer_and_leave_the_analysis_alone(visit, lesson):
     visitor = visit("learn/lessons", lesson=lesson, groups="99999", k="x", setup="")
-    assert "What happened" in visitor.text
+    assert "What happened" not in visitor.text
+    assert "you predicted" in visitor.run(visitor.app.button[0].click()).text
+    assert "Your table" not in visitor.text
     assert not visitor.app.session_state["Session"].history.past
 
 

@@ -48,6 +48,7 @@ FOLDS = [
     "distance_and_seed",
     "other_measures",
     "sql",
+    "set_for_the_class",
     "model",
     "first_rows",
     "presenting_table",

@@ -7,13 +7,15 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from kmeans_core import InputError, Recipe
-from kmeans_core.teach import lessons, player_data
+from kmeans_core.base.wording import number
+from kmeans_core.teach import experiments, player_data
+from kmeans_core.teach.decimals import figure
 from kmeans_core.teach.movie import NO_CLUSTER, make_movie, working
 from kmeans_core.teach.run import run_player
 from kmeans_core.teach.setup import Setup
 from kmeans_core.teach.shapes import SHAPES
 from kmeans_core.teach.typed import parse_points, write_points
-from kmeans_core.teach.worksheet import parts, worksheet
+from kmeans_core.teach.worksheet import parts, worksheets
 
 LINE = Setup("typed", points=((0,), (1,), (10,), (11,)), start="hand", placed=((0,), (1,)))
 BLOBS = Setup("generated")
@@ -21,6 +23,10 @@ BLOBS = Setup("generated")
 
 def show_of(setup, k=None):
     return run_player(player_data.own_player_data(setup), setup, k or len(setup.placed))
+
+
+def worksheet(show, answers):
+    return worksheets([show], answers)
 
 
 def unpacked(text, kind):
@@ -164,26 +170,9 @@ def test_a_link_reopens_a_set_up_exactly_and_its_sizes_are_bounded():
 
 def test_the_answer_key_has_the_numbers_and_the_worksheet_does_not():
     key, sheet = (worksheet(show_of(LINE), answers).decode() for answers in (True, False))
-    for answer in ("7.333", "10.5", "no row changed cluster"):
+    for answer in ("7.33", "10.5", "no row changed cluster"):
         assert (answer in key, answer in sheet) == (True, False)
     assert key.count("<tr>") == sheet.count("<tr>")
-
-
-def test_each_lessons_answer_follows_what_the_learner_did():
-    assert "best result found" in lessons.how_it_works(show_of(lessons.DOZEN))
-    starts = lessons.starts_matter(8, 60, 1)
-    assert starts.inertia["k-means++"].mean() < starts.inertia["Random rows"].mean()
-    assert "income makes up over 99.9%" in lessons.scale_matters("dollars").answer
-    assert "income makes up under 0.1%" in lessons.scale_matters("millions").answer
-    assert "peaks at k = 5" in lessons.choosing_k(5, 3).answer
-    assert "lies 0.7" in lessons.outliers_drag(10, "nothing").answer
-    assert "taken a centroid for itself" in lessons.outliers_drag(30, "nothing").answer
-    assert "just where it would be" in lessons.outliers_drag(30, "raise_k").answer
-    assert "polar coordinates it gets 100%" in lessons.shapes_defeat("rings", 0.7, True).answer
-    assert (
-        "“No clear clusters” on the left, and “Separate groups”"
-        in lessons.from_nothing(5, 1).answer
-    )
 
 
 def test_a_comma_is_never_guessed_to_be_a_decimal_mark():
@@ -219,7 +208,75 @@ def test_runs_with_nothing_to_move_or_an_empty_cluster_say_so():
 
 
 def test_the_first_lesson_counts_from_the_last_drag():
-    start = show_of(replace(lessons.DOZEN, placed=((2, 2), (8, 2), (5, 7))))
-    answer = lessons.how_it_works(show_of(start.dragging(2, 1, (4, 7))))
+    start = show_of(replace(experiments.DOZEN, placed=((2, 2), (8, 2), (5, 7))))
+    answer = experiments.how_it_works(show_of(start.dragging(2, 1, (4, 7)))).answer
     before, after = map(float, re.search(r"from ([\d.]+) to ([\d.]+)\. ", answer).groups())
     assert before > after
+
+
+def value_of(text):
+    """A printed stage of a sum, worked out by Python."""
+    text = re.sub(r"\|([^|]+)\|", r"abs(\1)", text.replace(",", ""))
+    for sign, code in {"−": "-", "²": "**2", "√": "sqrt", "÷": "/", "×": "*"}.items():
+        text = text.replace(sign, code)
+    return eval(text, {"sqrt": np.sqrt})
+
+
+def assert_holds_as_printed(line):
+    stages = re.split(" ([=≈]) ", line)
+    for left, sign, right in zip(stages[:-1:2], stages[1::2], stages[2::2], strict=True):
+        numbers = re.findall(r"[\d,]+(?:\.(\d+))?", right)
+        slack = sum(0.5001 * 10.0 ** -max(2, len(n)) for n in numbers) if sign == "≈" else 1e-9
+        inner = (re.sub("^√", "", each) if "√" in right else each for each in (left, right))
+        assert abs(np.subtract(*map(value_of, inner))) <= slack, line
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+@pytest.mark.parametrize(("offset", "size"), [(1_000, 1), (0, 1), (-5, 0.01), (180, 0.5)])
+def test_each_line_of_arithmetic_holds_as_printed(metric, offset, size):
+    points = tuple(
+        map(tuple, (offset + size * np.random.default_rng(3).integers(0, 30, (11, 2))).tolist())
+    )
+    show = show_of(Setup("typed", points=points, metric=metric, medians=False), 3)
+    for frame in range(len(show.steps)):
+        for kind, indexes in ("row", range(11)), ("centroid", range(3)):
+            for line in (line for i in indexes for line in working(show, frame, kind, i).lines):
+                assert_holds_as_printed(line.text)
+
+
+def test_means_keep_their_decimals_and_halves_round_up():
+    points = ((1001, 183), (1002, 184), (1004, 183.5), (1020, 150))
+    show = show_of(Setup("typed", points=points, start="hand", placed=points[::3]))
+    assert make_movie(show).frames[2].table[0] == ["3", "1,002.33", "183.5"]
+    assert b"1,002.33<" in worksheet(show, True)
+    assert [figure(0.1235, 2), figure(0.1235, 3), figure(2.0005, 2), number(2.5, 1)] == [
+        "0.12",
+        "0.1235",
+        "2",
+        "3",
+    ]
+    assert figure(1.00005, 3) == "1"
+    assert figure(0.000050001, 4) == "0.0001"
+
+
+def test_the_rule_for_an_empty_cluster_is_stated_and_no_step_is_past_the_limit():
+    points = ((1, 1), (2, 1), (4, 3), (5, 4))
+    setup = Setup("typed", points=points, start="hand", placed=((0, 0), (10, 10)))
+    assert b"If a centroid gets no points" in worksheet(show_of(setup), False)
+    movie = make_movie(show_of(replace(LINE, stop="max_iter", iterations=1)))
+    assert [frame.heading[:11] for frame in movie.frames[1:]] == [
+        *["Iteration 1"] * 2,
+        "Final clust",
+    ]
+
+
+def test_lists_and_named_centroids_as_a_book_writes_them():
+    assert parse_points("(1,1), (2,1) and (5,4).") == (((1, 1), (2, 1), (5, 4)), ())
+    assert parse_points("D = {(1,1), (2,1)}") == (((1, 1), (2, 1)), ())
+    for text in "D = {2, 4, 10}", "2, 4 and 10":
+        assert parse_points(text) == (((2,), (4,), (10,)), ())
+    points, names = parse_points("A1(2, 10), A2(2, 5), B1(5, 8), and C1(1, 2)")
+    rows = player_data.own_player_data(Setup("typed", points=points, names=names))
+    for text in "A1, B1, C1", "a1 b1 c1", "A1, B1 and C1":
+        assert rows.named_places(text) == ((2, 10), (5, 8), (1, 2))
+    assert not rows.named_places("(1, 2) (3, 4)")

@@ -1,22 +1,17 @@
 """A folder of HTML, CSS and JavaScript modules as one Streamlit component, with no build step."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 
+from kmeans_core.figures.canvas import Bundle
+
 _SHARED = Path(__file__).parent / "web"
+_CSS_IMPORT = re.compile(r'@import "(.+)";')
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Bundle:
-    html: str
-    css: str
-    js: str
 
 
 @cache
@@ -36,12 +31,14 @@ def script(main: Path) -> str:
 
 
 @cache
-def bundle(folder: Path, name: str, main: str = "main.js") -> Bundle:
-    html, shared, own = (
-        path.read_text(encoding="utf-8")
-        for path in (folder / f"{name}.html", _SHARED / "canvas.css", folder / f"{name}.css")
-    )
-    return Bundle(html, shared + own, script(folder / main))
+def bundle(folder: Path, name: str) -> Bundle:
+    """Of the three files with this name."""
+
+    def text(path: Path) -> str:
+        return _CSS_IMPORT.sub(lambda m: text(folder / m[1]), path.read_text(encoding="utf-8"))
+
+    css = text(_SHARED / "canvas.css") + text(folder / f"{name}.css")
+    return Bundle(text(folder / f"{name}.html"), css, script(folder / f"{name}.js"))
 
 
 def component(folder: Path, name: str) -> ComponentRenderer:

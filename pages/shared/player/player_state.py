@@ -10,8 +10,11 @@ import streamlit as st
 
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.memo import Memo
+from kmeans_core.teach.class_set import ClassSet
+from kmeans_core.teach.experiments import DOZEN
 from kmeans_core.teach.movie import Movie, make_movie, sketch, working
 from kmeans_core.teach.player_data import PlayerData, own_player_data
+from kmeans_core.teach.practice import exercise_of, practice_of, run_of
 from kmeans_core.teach.run import PlayerRun, run_player
 from kmeans_core.teach.setup import MOST_POINTS, Setup, Source, first_setup
 from pages.shared.canvas.component import component
@@ -20,6 +23,7 @@ from pages.shared.text import plain
 
 WEB = Path(__file__).parent / "web"
 
+_MOST_UNDONE = 100
 _DATA = (
     "source",
     "sample",
@@ -48,11 +52,24 @@ class PlayerState:
         self._tab = current_session().tab
         self._start_at = 0
         self._last_action = 0
-        self._player_data, self._movies = Memo(), Memo()
+        self._player_data, self._movies, self._practice = Memo(), Memo(), Memo()
+        self._earlier: list[Setup] = []
+        self.is_student = self.is_practicing = False  # as the link has it
+        self.class_set = ClassSet()
+
+    def _go(self, setup: Setup, start_at: int = 0) -> None:
+        if setup != self.setup:
+            self._earlier = [*self._earlier, self.setup][-_MOST_UNDONE:]
+        self.setup, self._start_at, self.problem = setup, start_at, ""
 
     def change(self, **changes: Any) -> None:
         """Drags belong to the run that they were made in, so any change ends them."""
-        self.setup, self._start_at = replace(self.setup, drags=(), **changes), 0
+        self._go(replace(self.setup, drags=(), **changes))
+
+    def undo(self) -> None:
+        if self._earlier:
+            self.setup, self._start_at, self.problem = self._earlier.pop(), 0, ""
+            st.session_state.pop("typed_points", None)
 
     def look_at(self, columns: list[str] | None) -> None:
         self.setup = replace(self.setup, view=tuple(columns) if columns else None)
@@ -60,6 +77,7 @@ class PlayerState:
     def switch(self, source: Source) -> None:
         """Each kind of data keeps its own set-up, so that a drawing is not lost."""
         self.setup, self._start_at = self._tab.read(self._name(source), first_setup(source)), 0
+        self._earlier, self.problem = [], ""
 
     def follow_table(self, features: str, is_upload: bool) -> None:
         """Centroids placed among one set of features mean nothing among another."""
@@ -68,8 +86,9 @@ class PlayerState:
             if self.setup.source == "sample" and is_upload:
                 self.switch("table")
             elif self.setup.source == "table":
-                self.change(placed=(), k=None, metric=None)
-                self.setup = self._tab.read(self._name("table"), self.setup)
+                fresh = replace(self.setup, placed=(), drags=(), k=None, metric=None)
+                self.setup, self._start_at = self._tab.read(self._name("table"), fresh), 0
+                self._earlier = []
 
     def sync_with_tab(self) -> None:
         """Note the set-up in the browser tab; after a refresh, bring it back."""
@@ -79,7 +98,9 @@ class PlayerState:
             self.switch("table")  # The address bar only held what the refresh interrupted.
         source: Source = self._tab.sync("player", self.setup.source, "table", Source)
         if source != self.setup.source:
+            problem = self.problem  # Taking up what the tab kept mends no link.
             self.switch(source)
+            self.problem = problem
         self.setup = self._tab.sync(self._name(source), self.setup, first_setup(source))
 
     def _name(self, source: Source) -> str:
@@ -90,7 +111,9 @@ class PlayerState:
         link = st.query_params.get("setup", "")
         if link not in self._links:
             self._links.add(link)
-            self._opened = link
+            self._opened, self._earlier = link, []
+            self.is_student = "for" in st.query_params
+            self.is_practicing = st.query_params.get("for") == "practice"
             try:
                 self.setup, self._start_at = Setup.from_link(link), 0
             except InputError as error:
@@ -100,6 +123,8 @@ class PlayerState:
         self._links.add(link := setup.to_link() if setup else "")
         if link and self.setup.source == "table":
             self._tab.write("link to the table", link)
+        if self.is_student:
+            st.query_params["for"] = "practice" if self.is_practicing else "watching"
         if not link:
             st.query_params.pop("setup", None)
         elif link != st.query_params.get("setup"):
@@ -109,6 +134,21 @@ class PlayerState:
         needs = tuple(getattr(self.setup, name) for name in _DATA)
         return self._player_data.get(needs, lambda: own_player_data(self.setup))
 
+    def run(
+        self, player_data: Callable[[], PlayerData], k: int, movies: Memo | None = None
+    ) -> tuple[PlayerRun | None, Movie]:
+        """There is no run while too few points are drawn. `movies` holds the result."""
+        setup, movies = self.setup, movies or self._movies
+        if setup.source == "drawn" and len({*setup.points}) < k:
+            return movies.get((setup, k), lambda: (None, sketch(setup, k)))
+        rows = player_data()
+
+        def run_and_record() -> tuple[PlayerRun | None, Movie]:
+            run = run_player(rows, setup, k)
+            return run, make_movie(run, self._start_at)
+
+        return movies.get((rows, setup, k), run_and_record)
+
     def play(
         self,
         player_data: Callable[[], PlayerData],
@@ -116,20 +156,8 @@ class PlayerState:
         keep: Callable[[PlayerRun], None] | None = None,
         movies: Memo | None = None,
     ) -> PlayerRun | None:
-        """Draw the player. `keep` is offered at the end of a run; `movies` holds the result."""
-        key, setup = type(self).__name__.lower() + "_player", self.setup
-        movies, show = movies or self._movies, None
-        if setup.source == "drawn" and len({*setup.points}) < k:
-            movie = movies.get((setup, k), lambda: (None, sketch(setup, k)))[1]
-        else:
-            rows = player_data()
-
-            def run_and_record() -> tuple[PlayerRun, Movie]:
-                run = run_player(rows, setup, k)
-                return run, make_movie(run, self._start_at)
-
-            show, movie = movies.get((rows, setup, k), run_and_record)
-
+        """Draw the player. `keep` is offered at the end of a run."""
+        key, (show, movie) = type(self).__name__.lower(), self.run(player_data, k, movies)
         message = st.session_state.get(key, {}).get("message") or {}
         asked, answer = message.get("inspect"), None
         if asked and show and message["have"] == movie.id:
@@ -139,6 +167,7 @@ class PlayerState:
             "movie": None if message.get("have") == movie.id else movie,
             "working": answer,
             "can_keep": keep is not None,
+            "can_undo": bool(self._earlier),
         }
         component(WEB, "player")(
             key=key,
@@ -149,13 +178,20 @@ class PlayerState:
         )
         return show
 
+    def practice(self, show: PlayerRun) -> None:
+        exercise = exercise_of(show)
+        data = self._practice.get(
+            exercise, lambda: msgspec.to_builtins(practice_of(run_of(exercise)))
+        )
+        component(WEB, "practice")(key="practice", data=data)
+
     def show_problem(self) -> None:
+        """It stays until the next change."""
         if self.problem:
             st.error(plain(self.problem))
-        self.problem = ""
 
     def restart(self) -> None:
-        self.setup, self._start_at = self.setup.restarted(), 0
+        self._go(self.setup.restarted())
 
     def _act(
         self,
@@ -169,19 +205,29 @@ class PlayerState:
             self._last_action, kind = action["id"], action["kind"]
             if kind == "restart":
                 self.restart()
+            elif kind == "undo":
+                self.undo()
             elif kind == "draw":
                 drawn = [(round(x, 2), round(y, 2)) for x, y in action["points"]]
                 points = (*self.setup.points, *drawn)
+                self.change(points=points[:MOST_POINTS])
                 if len(points) > MOST_POINTS:
                     self.problem = f"A drawing holds {MOST_POINTS} points at most."
-                self.change(points=points[:MOST_POINTS])
+            elif kind == "remove":
+                self.change(
+                    points=tuple(p for i, p in enumerate(self.setup.points) if i != action["row"])
+                )
             elif show and kind == "keep" and keep:
                 keep(show)
             elif show and kind in ("place", "drag"):
                 show = replace(show, setup=self.setup)  # An earlier action may have changed it.
                 place = show.player_data.at(action["x"], action["y"], action["row"])
                 if kind == "place":
-                    self.setup, self._start_at = show.placing(place), 0
+                    self._go(show.placing(place))
                 else:
-                    self.setup = show.dragging(action["frame"], action["centroid"], place)
-                    self._start_at = action["frame"] + 1 if self.setup.drags else 0
+                    dragged = show.dragging(action["frame"], action["centroid"], place)
+                    self._go(dragged, action["frame"] + 1 if dragged.drags else 0)
+
+
+class LessonPlayer(PlayerState):
+    opening = DOZEN

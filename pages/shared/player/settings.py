@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import urlencode
 
 import streamlit as st
 
 from kmeans_core.base.errors import InputError
 from kmeans_core.recipe import METRICS
-from kmeans_core.teach import worksheet
 from kmeans_core.teach.player_data import PlayerData
-from kmeans_core.teach.run import PlayerRun
 from kmeans_core.teach.setup import (
     MOST_CLUSTERS,
     MOST_GENERATED,
@@ -20,7 +17,7 @@ from kmeans_core.teach.setup import (
 from kmeans_core.teach.shapes import FIXED_GROUPS, SHAPES
 from kmeans_core.teach.typed import parse_points, write_points
 from pages.shared.player.player_state import PlayerState
-from pages.shared.widgets import choice, control, download
+from pages.shared.widgets import choice, control
 
 _STARTS = {
     "random": "Random rows",
@@ -103,23 +100,19 @@ def method_controls(player: PlayerState, player_data: PlayerData) -> None:
             max_value=MOST_ITERATIONS,
         )
 
-    def typed(text: str) -> None:
+    def typed() -> None:
+        text = st.session_state["typed_centroids"]
         try:
-            placed = player_data.typed_centroids(parse_points(text, MOST_CLUSTERS)[0])
+            placed = player_data.named_places(text)[:MOST_CLUSTERS]
+            placed = placed or player_data.typed_centroids(parse_points(text, MOST_CLUSTERS)[0])
             player.change(start="hand", placed=placed, k=len(placed))
         except InputError as error:
             player.problem = str(error)
 
-    st.text_input(
-        "Or type the starting centroids",
-        placeholder="(2, 10) (5, 8) (1, 2)",
-        key="typed_centroids",
-        on_change=lambda: (
-            typed(st.session_state["typed_centroids"])
-            if st.session_state["typed_centroids"]
-            else None
-        ),
-    )
+    with st.form("centroids", border=False):  # A form takes Enter, although the text is the same.
+        label, example = "Or type the starting centroids", "(2, 10) (5, 8), or A, D"
+        st.text_input(label, placeholder=example, key="typed_centroids")
+        st.form_submit_button("Start from these", on_click=typed)
 
 
 def generator_controls(player: PlayerState) -> None:
@@ -194,16 +187,3 @@ def typed_points(player: PlayerState) -> None:
         on_change=typed,
         height=68,
     )
-
-
-def worksheets(show: PlayerRun | None) -> None:
-    if show and worksheet.fits_on_paper(show):
-        download("Worksheet", lambda: worksheet.worksheet(show, answers=False), "worksheet.html")
-        download("Answer key", lambda: worksheet.worksheet(show, answers=True), "answer key.html")
-
-
-def share_link() -> None:
-    with st.popover("Link for a class", icon=":material/link:"):
-        st.caption("This link, which is also in the address bar, opens this set-up from its start.")
-        query = urlencode(st.query_params.to_dict())
-        st.code(f"{st.context.url or ''}?{query}", language=None)

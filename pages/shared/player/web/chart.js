@@ -88,6 +88,16 @@ export class Chart extends Surface {
     return this.pixel([x[row], y[row]]);
   }
 
+  /** Whether all its rows and centroids are in view as it is. */
+  holdsAllOf(movie) {
+    const { x, y } = movie.points;
+    const places = [
+      ...Array.from(x, (_, row) => [x[row], y[row]]),
+      ...movie.frames.flatMap((frame) => frame.centroids),
+    ];
+    return places.every((place) => this.view.holds(...this.pixel(place)));
+  }
+
   paintStill() {
     const { view } = this;
     const { movie, step, options } = this.scene;

@@ -20,8 +20,8 @@ export function watchGestures(chart, player) {
     const { movie, step } = chart.scene;
     const onCentroid = chart.centroidAt(pixel) >= 0;
     const row = onCentroid || !view.holds(...pixel) ? null : nearRow(pixel);
-    const idle = movie.click === "inspect" ? "default" : "crosshair";
-    canvas.style.cursor = onCentroid ? "grab" : row === null ? idle : "pointer";
+    const idle = movie.click === "place" || player.isDrawing ? "crosshair" : "default";
+    canvas.style.cursor = onCentroid && player.setState ? "grab" : row === null ? idle : "pointer";
     if (row === null) return chart.showTip(null);
     const place = [movie.points.x[row], movie.points.y[row]];
     const values = movie.rulers.map(
@@ -37,6 +37,7 @@ export function watchGestures(chart, player) {
   const dragging = (centroid) => ({
     holdsTouch: true,
     drag(pixel) {
+      player.setDrawing(false);
       player.pause();
       chart.stop();
       chart.centroids = chart.centroids.with(centroid, view.placeAt(...pixel));
@@ -52,10 +53,12 @@ export function watchGestures(chart, player) {
     player.select(index === null ? null : { kind: "row", index });
   };
 
-  const drawing = (from) => {
+  const drawing = (from, drawsLines) => {
     let last = from;
     const send = () =>
       player.send({ kind: "draw", points: [view.placeAt(...from), ...chart.ink.splice(0)] });
+    const click = (pixel) => (nearRow(pixel) === null ? send() : inspect(pixel));
+    if (!drawsLines) return { click };
     return {
       holdsTouch: true,
       drag(pixel) {
@@ -65,7 +68,7 @@ export function watchGestures(chart, player) {
         chart.paint();
       },
       drop: send,
-      click: (pixel) => (nearRow(pixel) === null ? send() : inspect(pixel)),
+      click,
     };
   };
 
@@ -84,11 +87,13 @@ export function watchGestures(chart, player) {
 
   watchPointer(chart, {
     hover: (pixel) => chart.scene && hover(pixel),
-    press(pixel) {
+    press(pixel, event) {
       if (!chart.scene || !view.holds(...pixel)) return null;
       const centroid = chart.centroidAt(pixel);
-      if (centroid >= 0) return dragging(centroid);
-      return chart.scene.movie.click === "draw" ? drawing(pixel) : panning();
+      if (centroid >= 0)
+        return player.setState ? dragging(centroid) : { click: dragging(centroid).click };
+      if (!player.isDrawing) return panning();
+      return drawing(pixel, event.pointerType !== "touch" || player.drawsByTouch);
     },
     cancel() {
       chart.ink = [];

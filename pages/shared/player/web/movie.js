@@ -23,3 +23,9 @@ export function openMovie(sent) {
   const [x, y] = [0, 1].map((axis) => places.filter((_, i) => i % 2 === axis));
   return { ...sent, points: { x, y }, frames };
 }
+
+/** The same for the same run, even when the server has made its movie again. */
+export function checksum(movie) {
+  const places = movie.frames.flatMap((frame) => frame.centroids.flat());
+  return places.reduce((sum, place, i) => sum + place * Math.sin(i + 1), movie.frames.length);
+}

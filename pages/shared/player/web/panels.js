@@ -77,14 +77,14 @@ export function showWorking(panel, working, colors, close) {
   if (!working) return;
   const lines = working.lines.map(({ label, text, cluster, wins }) => {
     // Each stage of a sum stays on one line if it can.
-    const stages = text.split(/ (?==)/).flatMap((stage) => [" ", make("span", {}, stage)]);
+    const stages = text.split(/ (?=[=≈])/).flatMap((stage) => [" ", make("span", {}, stage)]);
     const line = make("p", { className: wins ? "line wins" : "line" }, `${label}:`, ...stages);
     if (cluster !== null) line.style.borderColor = colors[cluster];
     return line;
   });
   const button = make("button", { className: "icon", ariaLabel: "Close", onclick: close }, "×");
   panel.replaceChildren(
-    button,
+    ...(close ? [button] : []),
     make("h4", {}, working.title),
     make("p", {}, working.conclusion),
     ...lines,

@@ -1,23 +1,19 @@
 // The player: which step is showing, the controls, and the messages to and from Python.
 //
-// In: {movie, movie_id, working, can_keep}. `movie` is null if we said that we have it.
+// In: {movie, movie_id, working, can_keep, can_undo}. `movie` is null if we said that we have it.
+// A file that stands alone gives `workings` instead, and has nowhere to send anything.
 // Out, as one state value: {have, inspect, actions}. Actions are numbered and sent again with
 // each message, because Streamlit may merge quick messages and keep only the last.
 
 import { Chart } from "./chart.js";
 import { watchGestures } from "./gestures.js";
-import { openMovie } from "./movie.js";
+import { recall, remember } from "./memory.js";
+import { checksum, openMovie } from "./movie.js";
 import { showCentroids, showCurve, showWorking } from "./panels.js";
 
 const OPTIONS = ["regions", "lines", "trails"];
 const LEFT_AT = "kmeans-explorer-player";
 const players = new WeakMap();
-
-/** The same for the same run, even when a new session on the server has filmed it again. */
-function checksum(movie) {
-  const places = movie.frames.flatMap((frame) => frame.centroids.flat());
-  return places.reduce((sum, place, i) => sum + place * Math.sin(i + 1), movie.frames.length);
-}
 
 class Player {
   constructor(root) {
@@ -33,6 +29,9 @@ class Player {
       last: () => this.jump(this.lastStep),
       play: () => (this.timer ? this.pause() : this.play()),
       restart: () => this.send({ kind: "restart" }),
+      undo: () => this.send({ kind: "undo" }),
+      draw: () => this.setDrawing(!this.isDrawing, true),
+      remove: () => this.send({ kind: "remove", row: this.selected.index }),
       keep: () => this.send({ kind: "keep" }),
       "zoom-in": () => this.zoomBy(1.6),
       "zoom-out": () => this.zoomBy(1 / 1.6),
@@ -50,8 +49,8 @@ class Player {
       Home: clicks.first,
       End: clicks.last,
       " ": clicks.play,
-      r: () => this.selectNext("row", this.movie.names.length),
-      c: () => this.selectNext("centroid", this.movie.frames[this.step].centroids.length),
+      r: () => this.selectNext("row", this.workings?.worked ?? [...this.movie.names.keys()]),
+      c: () => this.selectNext("centroid", [...this.movie.frames[this.step].centroids.keys()]),
       Escape: () => this.select(null),
     };
     watchGestures(this.chart, this);
@@ -92,7 +91,13 @@ class Player {
     };
     document.addEventListener("keydown", onKey, true);
     this.chart.watch(
-      () => this.chart.repaint(),
+      () => {
+        const { chart, movie } = this;
+        chart.repaint();
+        if (!movie || chart.view.zoom !== 1 || chart.holdsAllOf(movie)) return;
+        chart.view.box = movie.box;
+        chart.repaint();
+      },
       () => {
         document.removeEventListener("keydown", onKey, true);
         this.pause();
@@ -102,25 +107,37 @@ class Player {
   }
 
   receive(data, setState) {
-    this.setState = setState;
-    this.part("keep").hidden = !data.can_keep;
-    if (data.movie_id !== this.movie?.id) {
-      if (!data.movie) return this.report();
-      this.open(openMovie(data.movie));
-    }
-    showWorking(this.part("working"), this.selected && data.working, this.movie.colors, () =>
-      this.select(null),
-    );
+    Object.assign(this, { setState, workings: data.workings });
+    this.keepingFocus(() => {
+      this.part("keep").hidden = !data.can_keep;
+      this.part("undo").hidden = !data.can_undo;
+      this.part("restart").hidden = this.part("drag-hint").hidden = !setState;
+      if (data.movie_id !== this.movie?.id) {
+        if (!data.movie) return this.report();
+        this.open(openMovie(data.movie));
+      }
+      this.showSums(data.working);
+    });
+  }
+
+  showSums(working) {
+    const close = () => this.select(null);
+    showWorking(this.part("working"), this.selected && working, this.movie.colors, close);
+    this.part("remove").hidden = !(this.movie.click === "draw" && this.selected?.kind === "row");
   }
 
   open(movie) {
     const { view } = this.chart;
     const sameRows = movie.rows_id === this.movie?.rows_id;
     if (!sameRows) view.reset();
-    if (view.zoom === 1) view.box = movie.box;
+    if (!sameRows || !movie.ending)
+      this.setDrawing(!movie.ending && movie.click === "draw", this.drawsByTouch);
+    // The chart stays still under the hand that draws or drags on it.
+    if (view.zoom === 1 && !(sameRows && this.chart.holdsAllOf(movie))) view.box = movie.box;
     this.pause();
     this.chart.fillScreen();
     Object.assign(this, { movie, selected: null, runId: checksum(movie) });
+    this.part("draw").hidden = movie.click !== "draw";
     this.part("timeline").max = this.lastStep;
     this.part("note").textContent = movie.note;
     this.part("regions-option").hidden = movie.snap;
@@ -131,15 +148,23 @@ class Player {
 
   /** The step that this run was left at, in this tab. The ticked options come back too. */
   resume() {
-    const left = JSON.parse(sessionStorage.getItem(LEFT_AT));
+    const left = recall(LEFT_AT);
     for (const name of left ? OPTIONS : []) this.part(name).checked = left.options[name];
     return left?.run === this.runId ? left.step : this.movie.start_at;
   }
 
   report() {
+    if (this.workings) return this.showSums(this.selected && this.lookUp(this.selected));
     const inspect = this.selected && { ...this.selected, frame: this.step };
     const have = this.movie?.id ?? null;
     this.setState("message", { have, inspect, actions: this.actions, sent: Date.now() });
+  }
+
+  lookUp({ kind, index }) {
+    const { rows, firsts, centroids } = this.workings;
+    const found = kind === "row" ? rows[firsts[this.step]][index] : centroids[this.step][index];
+    const conclusion = "This file has no arithmetic for this row. Press R for one that has.";
+    return found === undefined ? { title: this.movie.names[index], lines: [], conclusion } : found;
   }
 
   send(action) {
@@ -151,17 +176,28 @@ class Player {
   select(what) {
     if (!what && !this.selected) return;
     this.selected = what;
-    if (!what) this.part("working").hidden = true;
+    if (!what) this.keepingFocus(() => this.showSums(null));
     this.paint();
     this.report();
   }
 
-  selectNext(kind, count) {
-    if (count)
-      this.select({
-        kind,
-        index: this.selected?.kind === kind ? (this.selected.index + 1) % count : 0,
-      });
+  selectNext(kind, indexes) {
+    const next = this.selected?.kind === kind ? indexes.indexOf(this.selected.index) + 1 : 0;
+    if (indexes.length) this.select({ kind, index: indexes[next % indexes.length] });
+  }
+
+  /** Clicks add points only while this is on. A finger draws lines only if it was `asked` for. */
+  setDrawing(on, asked = false) {
+    Object.assign(this, { isDrawing: on, drawsByTouch: on && asked });
+    this.part("draw").setAttribute("aria-pressed", on);
+  }
+
+  /** A control that is hidden or replaced while it has the focus hands it to the chart. */
+  keepingFocus(change) {
+    const had = this.root.getRootNode().activeElement;
+    const wasHere = this.root.contains(had);
+    change();
+    if (wasHere && !had.checkVisibility()) this.chart.canvas.focus({ preventScroll: true });
   }
 
   zoomBy(factor) {
@@ -170,18 +206,20 @@ class Player {
   }
 
   zoomed() {
-    this.part("zoom-reset").hidden = this.chart.view.zoom === 1;
+    this.keepingFocus(() => {
+      this.part("zoom-reset").hidden = this.chart.view.zoom === 1;
+    });
     this.chart.repaint();
   }
 
   jump(step) {
     this.pause();
-    if (step >= 0 && step <= this.lastStep && step !== this.step) this.show(step, 450);
+    if (step >= 0 && step <= this.lastStep && step !== this.step) this.advance(step, 450);
   }
 
   play() {
     const wait = Number(this.part("speed").value);
-    this.show(this.step === this.lastStep ? 0 : this.step + 1, wait * 0.7);
+    this.advance(this.step === this.lastStep ? 0 : this.step + 1, wait * 0.7);
     if (this.step === this.lastStep) return this.pause();
     this.timer = setTimeout(() => this.play(), wait);
     this.part("play").textContent = "Pause";
@@ -191,6 +229,11 @@ class Player {
     clearTimeout(this.timer);
     this.timer = null;
     this.part("play").textContent = "Play";
+  }
+
+  advance(step, glide) {
+    this.setDrawing(false);
+    this.keepingFocus(() => this.show(step, glide));
   }
 
   show(step, glide) {
@@ -214,7 +257,7 @@ class Player {
 
   paint(glide = 0) {
     const options = Object.fromEntries(OPTIONS.map((name) => [name, this.part(name).checked]));
-    sessionStorage.setItem(LEFT_AT, JSON.stringify({ run: this.runId, step: this.step, options }));
+    remember(LEFT_AT, { run: this.runId, step: this.step, options });
     this.chart.show(
       { movie: this.movie, step: this.step, options, selected: this.selected },
       glide,
@@ -222,7 +265,7 @@ class Player {
   }
 }
 
-export default function ({ parentElement, data, setStateValue }) {
+export default function mount({ parentElement, data, setStateValue }) {
   const root = parentElement.querySelector(".player");
   if (!players.has(root)) players.set(root, new Player(root));
   players.get(root).receive(data, setStateValue);

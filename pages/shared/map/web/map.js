@@ -224,6 +224,7 @@ class RowMap {
       panel.view.pan(-4 * KEY_STEP * dx, -4 * KEY_STEP * dy);
       surface.repaint();
     }
+    if (stretches) surface.showTip(null);
     if (stretches && panel) this.anchor ??= { panel, at };
     if (this.anchor)
       surface.outline = {
