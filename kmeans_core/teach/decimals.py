@@ -36,3 +36,8 @@ def decimals_for(values: Floats) -> int:
     by_span = 2 - size if size < 0 else int(np.clip(4 - size, 0, 2))
     is_typed = (np.allclose(sample, sample.round(d), 1e-13, 1e-13) for d in range(7))
     return max(by_span, next((d - 1 for d, found in enumerate(is_typed) if found), 0))
+
+
+def place(values: Floats, decimals: int) -> str:
+    """With no commas but those between the values."""
+    return ", ".join(figure(value, decimals).replace(",", "") for value in values)

@@ -168,6 +168,8 @@ def own_data(setup: Setup) -> Prepared:
     columns = (
         [*"xyz"][: X.shape[1]] if X.shape[1] <= 3 else [f"x{i + 1}" for i in range(X.shape[1])]
     )
+    if len({*setup.columns} - {"point"}) == len(setup.columns) == len(columns):
+        columns = [*setup.columns]
     frame = pd.DataFrame(X, columns=columns)
     letters = ascii_uppercase if len(X) <= 26 else [f"P{i + 1}" for i in range(len(X))]
     given = setup.names if setup.source == "typed" and setup.names else [""] * len(X)

@@ -11,7 +11,7 @@ from kmeans_core.base.wording import count, listing
 from kmeans_core.engine.trace import Step
 from kmeans_core.teach import narration, worksheet
 from kmeans_core.teach.arithmetic import Working, centroid_working, nearest_of, row_working
-from kmeans_core.teach.decimals import figure, printed
+from kmeans_core.teach.decimals import place, printed
 from kmeans_core.teach.movie import Movie, make_movie
 from kmeans_core.teach.player_data import own_player_data
 from kmeans_core.teach.run import PlayerRun, run_player
@@ -48,7 +48,7 @@ class Task:
 class Practice:
     movie: Movie
     rules: str
-    tolerance: float  # A typed value may be this far off.
+    decimals: int  # that a typed value is asked for
     tasks: list[Task]
 
 
@@ -65,8 +65,10 @@ def exercise_of(show: PlayerRun) -> Setup:
         return tuple(tuple(printed(v, player_data.decimals) for v in row) for row in X.tolist())
 
     names = player_data.names(np.arange(len(player_data.points)))
+    scaled = " (scaled)" * player_data.is_scaled
     return Setup(
         "typed",
+        columns=tuple(f"{f.column[:50]}{scaled}" for f in player_data.prepared.encoder.numbers),
         points=as_printed(player_data.points.X),
         names=tuple(name[:30] for name in names),
         k=show.k,
@@ -81,6 +83,14 @@ def run_of(exercise: Setup) -> PlayerRun:
     return run_player(own_player_data(exercise), exercise, len(exercise.placed))
 
 
+def as_on_paper(show: PlayerRun) -> PlayerRun:
+    """Scaled values are printed rounded, and a key must follow from what is printed."""
+    if not show.player_data.is_scaled or show.player_data.points.metric == "cosine":
+        return show
+    kept = {name: getattr(show.setup, name) for name in ("update", "stop", "iterations")}
+    return run_of(replace(exercise_of(show), **kept))
+
+
 def practice_of(show: PlayerRun) -> Practice:
     """`show` is the run of an exercise."""
     tasks = []
@@ -89,9 +99,8 @@ def practice_of(show: PlayerRun) -> Practice:
             tasks.append(_move(show, index))
         else:
             tasks += [_assign(show, index), *[_stop(show, index)] * (index > 1)]
-    tolerance = 0.5001 * 10.0 ** (1 - max(show.player_data.decimals, 1))
     movie = replace(make_movie(show, with_regions=False), id="", click="inspect", note="")
-    return Practice(movie, worksheet.rules_of(show), tolerance, tasks)
+    return Practice(movie, worksheet.rules_of(show), max(show.player_data.decimals, 1), tasks)
 
 
 def _assign(show: PlayerRun, index: int) -> Task:
@@ -102,10 +111,10 @@ def _assign(show: PlayerRun, index: int) -> Task:
         points.costs(step.centroids).T,
     )
     earlier, questions = show.steps[max(index - 2, 0)].labels, []
-    for row, name in enumerate(show.player_data.names(np.arange(len(points)))):
+    for row in range(len(points)):
         slips = [
             *(
-                Slip([int(c)], "That is a tie, which goes to the lowest number.")
+                Slip([int(c)], "That one is as near, but it is a tie.")
                 for c in nearest_of(costs[row])
             ),
             Slip(
@@ -117,16 +126,20 @@ def _assign(show: PlayerRun, index: int) -> Task:
                 f"That is nearest by {way} distance, which is the wrong one here.",
             ),
         ]
-        place = ", ".join(figure(value, decimals) for value in points.X[row])
         working = row_working(show, step.centroids, row)
-        questions.append(Question(f"{name} ({place})", [int(step.labels[row])], working, slips))
+        questions.append(Question(_point(show, row), [int(step.labels[row])], working, slips))
     prompt = f"Pick each point's nearest centroid. {_places(step, decimals)}"
     options = [str(cluster + 1) for cluster in range(show.k)]
     return Task("assign", narration.heading(show, index), prompt, index, options, questions)
 
 
+def _point(show: PlayerRun, row: int) -> str:
+    data = show.player_data
+    return f"{data.names(np.array([row]))[0]} ({place(data.points.X[row], data.decimals)})"
+
+
 def _places(step: Step, decimals: int) -> str:
-    places = (", ".join(figure(value, decimals) for value in own) for own in step.centroids)
+    places = (place(own, decimals) for own in step.centroids)
     return f"Centroid {listing([f'{n} is at ({at})' for n, at in enumerate(places, 1)], 9)}."
 
 
@@ -158,7 +171,9 @@ def _move(show: PlayerRun, index: int) -> Task:
             centroid_working(show, index, cluster),
             [Slip(v.tolist(), t) for v, t in slips],
         )
-        names = listing(show.player_data.names(np.flatnonzero(step.labels == cluster)), 30)
+        names = listing(
+            [_point(show, int(row)) for row in np.flatnonzero(step.labels == cluster)], 30
+        )
         questions.append(Question(f"Centroid {cluster + 1}: {names}", new.tolist(), working, told))
     decimals = count(max(show.player_data.decimals, 1), "decimal")
     prompt = (

@@ -56,6 +56,7 @@ class Setup:
     names: Annotated[
         tuple[Annotated[str, Meta(max_length=30)], ...], Meta(max_length=MOST_POINTS)
     ] = ()
+    columns: tuple[Annotated[str, Meta(min_length=1, max_length=60)], ...] = ()  # or x, y, z
 
     k: Annotated[int, Meta(ge=1, le=MOST_CLUSTERS)] | None = None  # None follows the data
     start: Start | Literal["hand"] = "random"

@@ -10,7 +10,7 @@ from kmeans_core.base.wording import count
 from kmeans_core.recipe import METRICS
 from kmeans_core.teach import narration
 from kmeans_core.teach.arithmetic import decimals_to_part, nearest_of, row_working
-from kmeans_core.teach.decimals import figure
+from kmeans_core.teach.decimals import figure, place
 from kmeans_core.teach.run import PlayerRun
 
 MOST_ROWS, MOST_COLUMNS, MOST_CLUSTERS = 30, 4, 6
@@ -65,10 +65,10 @@ def parts(show: PlayerRun) -> list[Part]:
                 cluster = str(step.labels[row] + 1)
                 if len(nearest_of(costs[row])) > 1:
                     cluster += " (tie)"
-                place = ", ".join(given_points[row][1:])
+                at = place(points.X[row], show.player_data.decimals)
                 decimals = decimals_to_part(show, costs[row])
                 distances = (figure(each, decimals) for each in points.distance(costs[row]))
-                lines.append([f"{names[row]} ({place})", *distances, cluster])
+                lines.append([f"{names[row]} ({at})", *distances, cluster])
             heads = ["Point", *(f"To {i + 1}" for i in range(show.k)), "Cluster"]
             found.append(Part(title, heads, lines, 1, remark))
         else:
@@ -83,16 +83,20 @@ def _by_pass(show: PlayerRun) -> list[Part]:
     """MacQueen's tables end where a point changes cluster, which would give the answers away."""
     given, start, first, *_ = parts(show)
     heads = [*first.heads, "Centroids after it"]
+    data, blanks = show.player_data, [""] * (len(heads) - 1)
     lines = [
-        [f"{name} ({', '.join(place)})", *[""] * (len(heads) - 1)] for name, *place in given.lines
+        [f"{name} ({place(row, data.decimals)})", *blanks]
+        for (name, *_), row in zip(given.lines, data.points.X, strict=True)
     ]
     passes = range(1, max(step.iteration for step in show.steps) + 1)
     return [given, start, *(Part(f"Pass {number}", heads, lines) for number in passes)]
 
 
 def _example(show: PlayerRun) -> str:
-    working = row_working(show, show.steps[0].centroids, 0)
-    name = show.player_data.names(np.array([0]))[0]
+    start = show.steps[0].centroids
+    row = int((start[0] != show.player_data.points.X).sum(axis=1).argmax())  # Zeros show nothing.
+    working = row_working(show, start, row)
+    name = show.player_data.names(np.array([row]))[0]
     return f"For example, from {name} to centroid 1: {working.lines[0].text}."
 
 

@@ -13,7 +13,7 @@ from kmeans_core.teach.run import PlayerRun, renumbering
 from kmeans_core.teach.setup import MOST_CLUSTERS, Setup, Source
 from pages.shared.player import handouts, settings
 from pages.shared.player.player_state import PlayerState
-from pages.shared.presenting import presenting_toggle
+from pages.shared.presenting import is_student, presenting_toggle
 from pages.shared.state.session import current_session, current_workspace
 from pages.shared.state.visitor import visitor_state
 from pages.shared.text import plain
@@ -96,12 +96,14 @@ def for_a_class(show: PlayerRun | None, has_link: bool) -> None:
             st.button(
                 "Practice this by hand", on_click=practice, args=(True,), icon=":material/edit:"
             )
-        handouts.on_paper(player, show)
-        if show and show.steps and not player.is_student:
+        handouts.on_paper(show)
+        if show and show.steps and not is_student():
             handouts.as_files(show, on_table and not table.is_sample)
-        if has_link and not player.is_student:
+        if has_link:
             handouts.share_link(show)
-    if not player.is_student:
+    if show and can_practice(show) and (setup.update, setup.stop) != ("pass", "no_change"):
+        st.caption("Practice always uses Lloyd's method, and runs until no point changes cluster.")
+    if not is_student():
         show_open_folds({"Homework: a set for the class": handouts.set_for_the_class}, player)
 
 

@@ -14,7 +14,7 @@ from kmeans_core.teach.experiments import Outcome
 from kmeans_core.teach.lessons import LESSONS, Lesson
 from pages.shared.player import handouts
 from pages.shared.player.player_state import LessonPlayer
-from pages.shared.presenting import presenting_toggle
+from pages.shared.presenting import is_student, presenting_toggle
 from pages.shared.state.session import current_session
 from pages.shared.state.visitor import visitor_state
 from pages.shared.text import plain
@@ -29,7 +29,14 @@ def note(name: str, value: object) -> None:
 
 
 def turn_to(number: str) -> None:
-    st.query_params.from_dict({"lesson": number})
+    st.query_params.from_dict({"lesson": number} | ({"for": "watching"} if is_student() else {}))
+
+
+def adjust(name: str, value: object) -> None:
+    """A prediction holds only for the settings that it was made for."""
+    note(name, value)
+    if "guess" in st.query_params:
+        note("guess", NO_GUESS)
 
 
 def controls(lesson: Lesson) -> dict[str, Any]:
@@ -37,7 +44,7 @@ def controls(lesson: Lesson) -> dict[str, Any]:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         for each in (each for each in lesson.controls if each.applies(values)):
             value = values[each.name] = each.value_in(st.query_params)
-            change, key = partial(note, each.name), f"lesson_{each.name}"
+            change, key = partial(adjust, each.name), f"lesson_{each.name}"
             if isinstance(each.values, range):
                 ends = {"min_value": each.values[0], "max_value": each.values[-1]}
                 control(st.slider, each.label, value, change, key=key, width=220, **ends)
@@ -54,11 +61,11 @@ def ask_for_a_prediction(lesson: Lesson) -> None:
         st.button(NO_GUESS, on_click=note, args=("guess", NO_GUESS), type="tertiary")
 
 
-def show_answer(lesson: Lesson, outcome: Outcome, guess: str) -> None:
+def what_happened(lesson: Lesson, outcome: Outcome, guess: str) -> str:
     said = f"{lesson.prediction} **{outcome.truth}**"
     if guess != NO_GUESS:
         said += ", as you predicted" if guess == outcome.truth else f"; you predicted “{guess}”"
-    st.info(f"**What happened.** {said}. {plain(outcome.answer)}")
+    return f"{said}."
 
 
 def by_hand() -> Outcome | None:
@@ -73,7 +80,7 @@ def by_hand() -> Outcome | None:
         return None
     player.write_link(player.setup)
     with st.container(horizontal=True):
-        handouts.on_paper(player, show)
+        handouts.on_paper(show)
     return experiments.how_it_works(show)
 
 
@@ -105,7 +112,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 lead(lesson.question)
 with st.container():
     if has_guessed:
-        st.markdown(f"**Try it.** {lesson.task}")
+        task = st.empty()
+        task.markdown(f"**Try it.** {lesson.task}")
     else:
         ask_for_a_prediction(lesson)
 
@@ -118,8 +126,12 @@ if lesson.run and outcome:
         with place:
             show_chart(chart, key=f"lesson_{chart.title}")
 if outcome and has_guessed:
-    with answer if lesson.run else st.container():  # The player needs the top of the screen.
-        show_answer(lesson, outcome, guess)
+    said = what_happened(lesson, outcome, guess)
+    if lesson.run:
+        answer.info(f"**What happened.** {said} {plain(outcome.answer)}")
+    else:  # The player needs the top of the screen.
+        task.markdown(f"{said} **Try it.** {lesson.task}")
+        st.info(f"**What happened.** {plain(outcome.answer)}")
 
 with st.container(horizontal=True):
     if number != numbers[-1]:

@@ -13,6 +13,7 @@ from kmeans_core.base.progress import Progress, watched_by
 from kmeans_core.base.wording import count, cut_at_a_word, some_of
 from kmeans_core.recipe import SCALINGS
 from pages.shared.canvas.component import script
+from pages.shared.presenting import is_student
 from pages.shared.server import warm_up
 from pages.shared.server.log import keep_data_out_of_log
 from pages.shared.server.streamlit_changes import before_page, forget_old_widgets
@@ -45,7 +46,8 @@ def run_page(page: st.Page) -> None:
             if page.title != "Lessons":
                 _undo_and_redo(session, steps)
             _show_messages(session, alert.container())
-            if is_about_the_table := page.title not in _APART:
+            apart = (*_APART, "Step through") if is_student() else _APART
+            if is_about_the_table := page.title not in apart:
                 _summarize(session.main, summary)
             page.run()
             if is_about_the_table:

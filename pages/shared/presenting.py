@@ -15,3 +15,10 @@ def presenting_toggle() -> None:
     if st.toggle("Present", key="presenting", persist_state="session", help=about):
         st.html(_STYLE)
     st.space("xsmall")  # for Streamlit's own menu
+
+
+def is_student() -> bool:
+    """Whether this visit began with a link for a class."""
+    if "for" in st.query_params:
+        st.session_state["is_student"] = True
+    return "is_student" in st.session_state

@@ -4,14 +4,21 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
-from kmeans_core import InputError
+from kmeans_core import InputError, Recipe
+from kmeans_core.explain.clusters import study_of
+from kmeans_core.features.prepared import prepare
+from kmeans_core.tables.read import as_table
 from kmeans_core.teach import class_set
 from kmeans_core.teach.class_set import ClassSet
-from kmeans_core.teach.practice import practice_of, run_of
+from kmeans_core.teach.player_data import player_data_of
+from kmeans_core.teach.practice import as_on_paper, practice_of, run_of
+from kmeans_core.teach.run import run_player
 from kmeans_core.teach.setup import Setup
+from kmeans_core.teach.worksheet import parts
 from pages.shared.canvas.component import bundle
 from pages.shared.player.player_state import WEB
 
@@ -81,3 +88,15 @@ def test_the_tasks_are_the_textbooks_steps_with_the_usual_slips():
     assert "old centroids" in slip(tasks[2].questions[1], [1])
     corner = replace(BOOK, points=((0, 0), (3, 3), (0, 5)), placed=((3, 3), (0, 5)))
     assert "Manhattan" in slip(practice_of(run_of(corner)).tasks[0].questions[0], [1])
+
+
+def test_the_key_of_a_scaled_table_follows_from_its_printed_values():
+    rng = np.random.default_rng(3)
+    frame = pd.DataFrame({"height": rng.integers(150, 190, 9), "weight": rng.integers(50, 90, 9)})
+    prepared = prepare(as_table(frame), Recipe(["height", "weight"]))
+    show = run_player(player_data_of(prepared, study_of(prepared), None), Setup(), 2)
+    given, start, first, *_ = parts(as_on_paper(show))
+    assert given.heads[1:] == ["height (scaled)", "weight (scaled)"]
+    points, centroids = (np.array([line[1:] for line in p.lines], float) for p in (given, start))
+    key = np.array([line[1:3] for line in first.lines], float)
+    assert np.abs(key - np.linalg.norm(points[:, None] - centroids, axis=2)).max() <= 0.005

@@ -9,20 +9,27 @@ import streamlit as st
 
 from kmeans_core.recipe import METRICS
 from kmeans_core.teach import class_set, worksheet
-from kmeans_core.teach.practice import can_practice, exercise_of, practice_of, run_of
+from kmeans_core.teach.practice import as_on_paper, can_practice, exercise_of, practice_of, run_of
 from kmeans_core.teach.run import PlayerRun
 from kmeans_core.teach.setup import MOST_SEED
 from kmeans_core.teach.standalone import practice_file, run_file
 from pages.shared.canvas.component import bundle
 from pages.shared.player.player_state import WEB, PlayerState
+from pages.shared.presenting import is_student
 from pages.shared.widgets import choice, control, download
 
 
-def on_paper(player: PlayerState, show: PlayerRun | None) -> None:
+def on_paper(show: PlayerRun | None) -> None:
     if show and worksheet.fits_on_paper(show):
-        download("Worksheet", partial(worksheet.worksheets, [show], False), "worksheet.html")
-        if not player.is_student:
-            download("Answer key", partial(worksheet.worksheets, [show], True), "answer key.html")
+        download(
+            "Worksheet", lambda: worksheet.worksheets([as_on_paper(show)], False), "worksheet.html"
+        )
+        if not is_student():
+            download(
+                "Answer key",
+                lambda: worksheet.worksheets([as_on_paper(show)], True),
+                "answer key.html",
+            )
 
 
 def as_files(show: PlayerRun, has_own_rows: bool) -> None:
@@ -77,6 +84,8 @@ def set_for_the_class(player: PlayerState) -> None:
 
 def share_link(practice: PlayerRun | None = None) -> None:
     """Students get no answer key, and make their own prediction."""
+    if is_student():
+        return
     query = {name: value for name, value in st.query_params.items() if name != "guess"}
     with st.popover("Link for a class", icon=":material/link:"):
         links = {"This opens what you see, from its start.": query | {"for": "watching"}}

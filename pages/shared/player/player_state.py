@@ -18,6 +18,7 @@ from kmeans_core.teach.practice import exercise_of, practice_of, run_of
 from kmeans_core.teach.run import PlayerRun, run_player
 from kmeans_core.teach.setup import MOST_POINTS, Setup, Source, first_setup
 from pages.shared.canvas.component import component
+from pages.shared.presenting import is_student
 from pages.shared.state.session import current_session
 from pages.shared.text import plain
 
@@ -35,6 +36,7 @@ _DATA = (
     "data_seed",
     "points",
     "names",
+    "columns",
     "metric",
     "view",
 )
@@ -54,7 +56,7 @@ class PlayerState:
         self._last_action = 0
         self._player_data, self._movies, self._practice = Memo(), Memo(), Memo()
         self._earlier: list[Setup] = []
-        self.is_student = self.is_practicing = False  # as the link has it
+        self.is_practicing = False
         self.class_set = ClassSet()
 
     def _go(self, setup: Setup, start_at: int = 0) -> None:
@@ -112,7 +114,6 @@ class PlayerState:
         if link not in self._links:
             self._links.add(link)
             self._opened, self._earlier = link, []
-            self.is_student = "for" in st.query_params
             self.is_practicing = st.query_params.get("for") == "practice"
             try:
                 self.setup, self._start_at = Setup.from_link(link), 0
@@ -123,7 +124,7 @@ class PlayerState:
         self._links.add(link := setup.to_link() if setup else "")
         if link and self.setup.source == "table":
             self._tab.write("link to the table", link)
-        if self.is_student:
+        if is_student():
             st.query_params["for"] = "practice" if self.is_practicing else "watching"
         if not link:
             st.query_params.pop("setup", None)

@@ -1,15 +1,16 @@
-// What a tab keeps through a refresh. A course site may show a page with no storage at all.
+// What a tab keeps through a refresh or, with "localStorage", the browser keeps for good.
+// A course site may show a page with no storage at all.
 
-export function recall(name) {
+export function recall(name, store = "sessionStorage") {
   try {
-    return JSON.parse(sessionStorage.getItem(name));
+    return JSON.parse(window[store].getItem(name));
   } catch {
     return null;
   }
 }
 
-export function remember(name, value) {
+export function remember(name, value, store = "sessionStorage") {
   try {
-    sessionStorage.setItem(name, JSON.stringify(value));
+    window[store].setItem(name, JSON.stringify(value));
   } catch {}
 }

@@ -9,13 +9,22 @@ import { showWorking } from "./panels.js";
 const PROGRESS = "kmeans-explorer-practice";
 const exercises = new WeakMap();
 
-/** What a typed number may mean: 2.5, 2,5, 1,002.5 or 5/2. */
+/** What a typed number may mean: 2.5, 2,5, 1,002.5, 5/2 or 2 1/2. */
 function readingsOf(text) {
-  const [top, bottom = "1", ...more] = text.replaceAll("−", "-").replace(/\s/g, "").split("/");
+  const typed = text.replaceAll("−", "-");
+  const [, sign, whole, fraction] = typed.match(/^\s*(-?)\s*(\d+)\s+(\d+\s*\/\s*\d+)\s*$/) ?? [];
+  if (whole) return readingsOf(fraction).map((part) => (sign ? -1 : 1) * (Number(whole) + part));
+  const [top, bottom = "1", ...more] = typed.replace(/\s/g, "").split("/");
   const numbers = (part) =>
     [part.replace(",", "."), part.replace(/,(?=\d{3}(\D|$))/g, "")].filter(Boolean).map(Number);
   const all = more.length ? [] : numbers(top).flatMap((a) => numbers(bottom).map((b) => a / b));
   return all.filter(Number.isFinite);
+}
+
+/** Right to the last decimal that is asked for, or rounded rightly to one fewer. */
+function agrees(typed, value, decimals) {
+  const [off, coarse] = [Math.abs(typed - value) * 10 ** decimals, typed * 10 ** (decimals - 1)];
+  return off < 1.001 || (off < 5.001 && Math.abs(coarse - Math.round(coarse)) < 1e-6);
 }
 
 class Exercise {
@@ -27,7 +36,12 @@ class Exercise {
       () => exercises.delete(root),
     );
     this.part("continue").onclick = () => this.turnTo(this.progress.at + 1);
-    this.part("again").onclick = () => {
+    const again = this.part("again");
+    again.onblur = () => again.replaceChildren("Start again");
+    again.onclick = () => {
+      if (this.task && again.textContent === "Start again")
+        return again.replaceChildren("Erase my answers?");
+      again.onblur();
       this.progress.missed = [];
       this.turnTo(0);
     };
@@ -42,8 +56,8 @@ class Exercise {
     const id = `${checksum(movie)} ${movie.rows_id} ${practice.rules}`;
     if (id === this.progress?.id) return;
     Object.assign(this, { practice, movie });
-    const kept = recall(PROGRESS);
-    this.progress = kept?.id === id ? kept : { id, at: 0, solved: [], missed: [] };
+    const kept = recall(`${PROGRESS} ${id}`, "localStorage");
+    this.progress = kept ?? { id, at: 0, solved: [], missed: [] };
     this.part("rules").textContent = practice.rules;
     this.chart.view.box = movie.box;
     this.show();
@@ -58,6 +72,7 @@ class Exercise {
     Object.assign(this.progress, { at, solved: [] });
     this.show();
     (this.part("questions").querySelector("input, button") ?? this.part("again")).focus();
+    this.lines[0]?.scrollIntoView({ block: "nearest" });
   }
 
   show() {
@@ -111,6 +126,7 @@ class Exercise {
           else check();
         };
       }
+      label.style.flexBasis = "100%";
       line.append(...boxes, make("button", { type: "button", onclick: check }, "Check"));
     } else {
       for (const [option, text] of options.entries()) {
@@ -131,11 +147,9 @@ class Exercise {
     const { progress, task } = this;
     if (progress.solved.includes(index)) return;
     const [{ answer, slips, working }, line] = [task.questions[index], this.lines[index]];
-    const tolerance = task.kind === "move" ? this.practice.tolerance : 0;
-    const is = (values, times = 1) =>
-      values.every((value, i) =>
-        given[i].some((own) => Math.abs(own - value) <= times * tolerance),
-      );
+    const decimals = task.kind === "move" ? this.practice.decimals : 9;
+    const is = (values, places = decimals) =>
+      values.every((value, i) => given[i].some((typed) => agrees(typed, value, places)));
     for (const other of this.root.querySelectorAll(".working")) other.hidden = true;
     const feedback = line.querySelector(".working");
     if (given.some((readings) => !readings.length)) {
@@ -150,10 +164,11 @@ class Exercise {
       return (next?.querySelector("input, button") ?? this.part("continue")).focus();
     }
     progress.missed = [...new Set([...progress.missed, `${progress.at} ${index}`])];
-    const near = tolerance && is(answer, 2) ? "Close, but check your rounding." : "Not quite.";
+    const near = is(answer, decimals - 1) ? "Close, but check your rounding." : "Not quite.";
     const title = slips.find(({ values }) => is(values))?.text ?? near;
     line.querySelector(".mark").textContent = "✗";
     showWorking(feedback, { ...working, title }, this.movie.colors);
+    feedback.scrollIntoView({ block: "nearest" });
     this.update(task.kind === "assign" ? { kind: "row", index } : null);
   }
 
@@ -172,7 +187,7 @@ class Exercise {
   /** The chart has only what the student has worked out so far. */
   update(selected = null) {
     const { task, movie, progress } = this;
-    remember(PROGRESS, progress);
+    remember(`${PROGRESS} ${progress.id}`, progress, "localStorage");
     this.part("continue").hidden = progress.solved.length !== task?.questions.length;
     this.part("again").hidden = !progress.at;
     const step = task?.frame ?? movie.frames.length - 1;
