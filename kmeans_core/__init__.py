@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from kmeans_core.tables.read import read_table as read_table
     from kmeans_core.tables.samples import sample_table as sample_table
     from kmeans_core.tables.table import Table as Table
+    from kmeans_core.uses.collection import cluster_images as cluster_images
     from kmeans_core.uses.documents import cluster_documents as cluster_documents
     from kmeans_core.uses.images import segment_image as segment_image
     from kmeans_core.uses.transactions import rfm as rfm
@@ -40,6 +41,7 @@ _HOMES = {
     "Table": "tables.table",
     "analyze": "analysis",
     "cluster_documents": "uses.documents",
+    "cluster_images": "uses.collection",
     "read_table": "tables.read",
     "restore": "analysis",
     "rfm": "uses.transactions",

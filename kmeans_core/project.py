@@ -12,7 +12,7 @@ from kmeans_core.recipe import METRICS, SCALINGS, Recipe
 from kmeans_core.shape.purchases import LogColumns, columns_of
 from kmeans_core.tables.table import ReadOptions
 
-Use = Literal["table", "texts", "picture", "new rows"]
+Use = Literal["table", "texts", "picture", "collection", "new rows"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,9 +94,11 @@ class Project:
 
     @property
     def name(self) -> str:
-        return listing([file.name for file in self.files], 2) or self.sample
+        if len(self.files) > 3:
+            return f"{len(self.files):,} files"
+        return listing([file.name for file in self.files]) or self.sample
 
-    @property
+    @cached_property
     def source_id(self) -> str:
         digests = "".join(file.digest for file in self.files)
         return sha256(digests.encode()).hexdigest() if digests else self.sample

@@ -3,6 +3,7 @@
 The engine is imported where it is first needed, to keep it off the app's first page.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -36,7 +37,9 @@ if TYPE_CHECKING:
     from kmeans_core.saved.model import Model
     from kmeans_core.saved.movers import Movers
     from kmeans_core.suggestions import Suggestion
+    from kmeans_core.uses.collection import Scanned
     from kmeans_core.uses.documents import By, Corpus
+    from kmeans_core.uses.embedded import Embedded
     from kmeans_core.uses.images import Pixels, Segments
     from kmeans_core.uses.pictures import Picture
 
@@ -67,7 +70,7 @@ class Stages:
         self._inside = Memo(2)
         self._features_of: tuple[str, ...] | None = None
 
-    # A server overrides these four, to hold each within its memory budget.
+    # A server overrides these five, to hold each within its memory budget.
 
     def read(self, file: File, reading: ReadOptions, earlier: ReadOptions) -> Table:
         report(0, "Reading the file")
@@ -81,6 +84,12 @@ class Stages:
 
         return Corpus(table, column, by)
 
+    def scan(self, uploads: Sequence[tuple[str, bytes]], name: str) -> "Scanned":
+        from kmeans_core.uses.collection import scan
+        from kmeans_core.uses.picture_files import uploaded_files
+
+        return scan(uploaded_files(uploads), name)
+
     def open_picture(self, data: bytes) -> "Picture":
         from kmeans_core.uses.pictures import open_picture
 
@@ -89,8 +98,8 @@ class Stages:
     def checked(self, project: Project) -> Project:
         """The project, settled for its table. Raises InputError if it cannot give a result."""
         if project.use != "table":
-            works = {"texts": self.analysis, "picture": self.segments, "new rows": self.model}
-            works[project.use](project)
+            works = {"picture": self.segments, "new rows": self.model}
+            works.get(project.use, self.analysis)(project)
             return project
         table = self.table(project)
         if project.is_log and not (project.log or self.recipe(project).grouping):
@@ -118,6 +127,8 @@ class Stages:
                 return table_inside(select_rows(whole, usable(outer.recipe, whole)).table, inside)
 
             return self._inside.get(project.table_id, cut_out)
+        if project.use == "collection":
+            return self._scanned(project).table
         files, as_lines = project.files, is_lines(project)
         if not files:
             return sample_texts() if project.use == "texts" else sample_table(project.sample)
@@ -224,9 +235,10 @@ class Stages:
         """With the user's names, notes, labels and outcome."""
         from kmeans_core.explain.following import with_namings
 
-        if project.use == "texts":
-            corpus, results, dressed = self._corpus(project)
-            result = results.get((project.recipe, project.fitted), lambda: _topics(corpus, project))
+        if project.use in ("texts", "collection"):
+            find = self._corpus if project.use == "texts" else self._collection
+            corpus, results, dressed = find(project)
+            result = results.get((project.recipe, project.fitted), lambda: _split(corpus, project))
             prepared = result.prepared
         else:
             result, dressed = self._clusters(project), self.features(project).dressed
@@ -298,6 +310,24 @@ class Stages:
             lambda: (self.index_texts(table, column, chosen.by), Memo(16), Memo(16)),
         )
 
+    def _scanned(self, project: Project) -> "Scanned":
+        from kmeans_core.uses.sample_pictures import sample_pictures
+
+        def compute() -> "Scanned":
+            uploads = [(file.name, file.data) for file in project.files] or sample_pictures()
+            found = self.scan(uploads, project.name)
+            return replace(found, table=replace(found.table, is_sample=not project.files))
+
+        return self._table.get((project.source_id, project.name), compute)
+
+    def _collection(self, project: Project) -> tuple["Embedded", Memo, Memo]:
+        from kmeans_core.uses.collection import Collection
+
+        return self._features.get(
+            project.table_id,
+            lambda: (Collection(self.table(project), self._scanned(project)), Memo(16), Memo(16)),
+        )
+
     def pixels(self, project: Project) -> tuple["Pixels", Memo]:
         """With a memo for whatever is computed from them."""
         from kmeans_core.uses.images import Pixels
@@ -334,13 +364,12 @@ def fitted_of(result: "Analysis", assessment: str = "") -> Fitted:
     return Fitted(topics=result.assigned.astype("<i2").tobytes(), assessment=assessment)
 
 
-def _topics(corpus: "Corpus", project: Project) -> "Analysis":
-    corpus = corpus.setting_aside(project.recipe.set_aside)
+def _split(embedded: "Embedded", project: Project) -> "Analysis":
+    embedded = embedded.setting_aside(project.recipe.set_aside)
     if project.fitted is None:
-        return corpus.topics(project.recipe.k)
-    if len(project.fitted.topics) != 2 * len(corpus.texts):
-        raise InputError("The saved topics do not fit these texts. Group them again.")
-    return corpus.with_topics(np.frombuffer(project.fitted.topics, "<i2").astype(np.int32))
+        return embedded.split(project.recipe.k)
+    saved = project.fitted.topics
+    return embedded.with_labels(np.frombuffer(saved, "<i2", len(saved) // 2).astype(np.int32))
 
 
 def _log_recipe(project: Project, chosen: LogColumns, table: Table) -> Recipe:

@@ -13,6 +13,8 @@ MAX_K = 256
 MAX_TEXTS = 500_000
 MAX_TEXT_BYTES = 200_000_000
 MAX_PIXELS = 100_000_000
+MAX_PICTURES = 5_000
+MAX_COLLECTION_BYTES = 4_000_000_000  # of uploaded files, unpacked
 MAX_VALUE = 1e100  # squares of larger numbers, summed over a table, would overflow
 
 
@@ -47,4 +49,12 @@ def check_texts(texts: int, size: int) -> None:
         raise InputError(
             f"The limit is {MAX_TEXTS:,} texts, and {MAX_TEXT_BYTES // 1_000_000} MB of text in "
             "all. Use a part of them."
+        )
+
+
+def check_collection(files: int, size: int) -> None:
+    if files > MAX_PICTURES or size > MAX_COLLECTION_BYTES:
+        raise InputError(
+            f"A collection may have {MAX_PICTURES:,} files, and {MAX_COLLECTION_BYTES / 1e9:g} GB "
+            "unpacked. Use a part of them, or smaller copies."
         )

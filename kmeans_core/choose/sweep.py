@@ -66,7 +66,7 @@ class Study:
         self, points: Points, seed: int, ceiling: Callable[[int], Kind] = lambda _: "groups"
     ) -> None:
         self.points, self.seed, self.ceiling = points, seed, cache(ceiling)
-        self.ladder = Ladder(points, seed)
+        self.ladder, self.most_swept = Ladder(points, seed), LADDER_TOP
         self._by_labels: dict[Hashable, Any] = {}
         self._stability: dict[int, Floats] = {}
 
@@ -128,7 +128,7 @@ class Study:
     def sweep(self) -> Sweep:
         """Ten ks at a time, for as long as the answer may lie further on."""
         self.points.check_k(2)
-        most = self.points.distinct(LADDER_TOP)
+        most = self.points.distinct(self.most_swept)
         most = min(most, max(len(self.points) - 1, 2))  # One row per cluster says nothing.
         tally = _Tally(self)
         for top in range(_BATCH, LADDER_TOP + 1, _BATCH):

@@ -93,6 +93,10 @@ class Describer:
     def search(self, result: "Analysis", query: str) -> Ints:
         return find_rows(result.prepared, query)
 
+    def thumbnails(self, rows: Ints) -> list[str]:
+        """A data: URL for each row, if rows are pictures."""
+        return []
+
     def own_view(self, result: "Analysis") -> View | None:
         """A map that suits these rows better than principal components do."""
         return None

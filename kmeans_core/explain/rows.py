@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.base.errors import InputError
-from kmeans_core.base.wording import number
+from kmeans_core.base.wording import number, sentence_case
 from kmeans_core.features.prepared import Prepared
 from kmeans_core.tables.names import key, unused
 from kmeans_core.tables.table import as_text
@@ -20,6 +20,7 @@ from kmeans_core.tables.table import as_text
 if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis
 
+PICTURE = "\u2060Picture"  # the head of a column of thumbnails, like none of the user's
 _LISTED = 60  # columns
 
 
@@ -136,7 +137,22 @@ def listed_rows(result: "Analysis", rows: Ints) -> pd.DataFrame:
     head = unused(result.describer.word.capitalize(), {*map(key, frame.columns)})
     titles = np.array([*result.titles, "None"], object)[result.assigned[rows]]
     frame.insert(int(bool(prepared.label_column or result.describer.own_columns)), head, titles)
+    if pictures := result.describer.thumbnails(rows):
+        frame.insert(0, PICTURE, pictures)
     return frame.set_axis(pd.Index(prepared.table.row_numbers[rows], name="Row"))
+
+
+def left_out_rows(result: "Analysis", most: int | None = None) -> pd.DataFrame:
+    """Texts or pictures that have no cluster, each with the reason."""
+    table, rows = result.prepared.table, np.flatnonzero(result.assigned < 0)[:most]
+    [column] = result.describer.own_columns
+    return pd.DataFrame(
+        {
+            "Row": table.row_numbers[rows],
+            unused(column, {"row", "why"}): table.text(column).take(rows).fill_null("").to_pylist(),
+            "Why": [sentence_case(result.describer.why_left_out(result, row)) for row in rows],
+        }
+    )
 
 
 def listed_columns(result: "Analysis") -> list[str]:

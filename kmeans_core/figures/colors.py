@@ -8,11 +8,12 @@ from kmeans_core.base.wording import numbered, percent
 from kmeans_core.figures.chart import Chart, bars, figure
 
 
-def palette(hex_codes: Sequence[str], shares: Floats) -> Chart:
+def palette(hex_codes: Sequence[str], shares: Floats, word: str = "color") -> Chart:
     labels = numbered(hex_codes)
     marker = {"color": hex_codes, "line": {"color": GRAY, "width": 1}}
     drawing = bars(labels, [{"x": shares, "text": [*map(percent, shares)], "marker": marker}])
-    return Chart(f"The most common color covers {percent(shares.max())} of the picture", drawing)
+    most = "most common color" if word == "color" else f"largest {word}"
+    return Chart(f"The {most} covers {percent(shares.max())} of the picture", drawing)
 
 
 def color_space(pixels: Floats, centroids: Floats, hex_codes: Sequence[str]) -> Chart:

@@ -47,6 +47,7 @@ class Scene:
     names: list[str]  # for each drawn row, if rows have names or IDs
     has_names: bool  # that are no mere IDs
     cells: dict[str, list[str]]  # what hovering shows
+    thumbnails: list[str]
     middles: list[list[float | None]]  # for each cluster and axis
     cluster_colors: list[str]
     arrows: tuple[Arrow, ...]
@@ -156,6 +157,7 @@ def drawing_of(result: "Analysis", view: MapView, color_by: str | None) -> Drawi
         cells.pop(next(iter(cells))) if is_named else [],
         prepared.has_names,
         cells,
+        describer.thumbnails(rows),
         [[None if np.isnan(v) else v for v in own] for own in middles_of(result, view).tolist()],
         cluster_colors,
         view.arrows,

@@ -1,7 +1,6 @@
 """Texts to topics: vectors by words or by meaning, then the usual analysis of those vectors."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from copy import copy
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -9,45 +8,37 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from kmeans_core.analysis import Analysis, fitted
+from kmeans_core.analysis import Analysis
 from kmeans_core.base.arrays import Ints
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import check_texts
-from kmeans_core.base.memo import Memo
-from kmeans_core.base.notices import Notice
 from kmeans_core.base.progress import Progress, watched_by
-from kmeans_core.base.wording import Noun, count, percent, shortened
-from kmeans_core.columns.trait import Difference, Groups
-from kmeans_core.engine.points import unit_rows
-from kmeans_core.explain.clusters import all_points, study_of
-from kmeans_core.explain.describer import Describer, all_different
+from kmeans_core.base.wording import Noun, percent, shortened
+from kmeans_core.columns.trait import Difference
+from kmeans_core.explain.describer import all_different
 from kmeans_core.explain.rows import typical_rows
-from kmeans_core.explain.view import View, wheel_view
-from kmeans_core.features.findings import set_aside_notices
-from kmeans_core.features.prepared import prepare_vectors
-from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
 from kmeans_core.uses import meaning
+from kmeans_core.uses.embedded import Embedded
 from kmeans_core.uses.texts import TEXT, table_of_texts
 from kmeans_core.uses.words import count_words
 
 By = Literal["words", "meaning"]
 
-_RECIPE = Recipe((), "none", metric="cosine", spread=False)
 _SHORT = 40  # words
 _SNIPPET = 300
 
 
-class Corpus(Describer):
+class Corpus(Embedded):
     """One column of texts, ready to be split into any number of topics, and to describe them."""
 
-    word, has_features, most_drawn, search_hint = "topic", False, 15_000, "A word or phrase"
+    word, most_drawn, search_hint = "topic", 15_000, "A word or phrase"
 
     def __init__(self, table: Table, column: str, by: By) -> None:
         if by not in ("words", "meaning"):
             raise InputError('Texts can be grouped by "words" or by "meaning".')
-        self.table, self.column, self.by, self.own_columns = table, column, by, (column,)
+        self.column, self.by, self.own_columns = column, by, (column,)
         cells = table.text(column)
         check_texts(len(cells), cells.nbytes)
         blank = table.frame[column].isna().to_numpy()
@@ -57,21 +48,9 @@ class Corpus(Describer):
                 "Topics need at least 2 different texts. Add more, or pick another column."
             )
         self.words = count_words(self.texts)
-        vectors = unit_rows(self.words.vectors() if by == "words" else meaning.embed(self.texts))
-        self.prepared = prepare_vectors(table, vectors, _RECIPE)
-        self.study = study_of(self.prepared)
-        self._narrowed = Memo()
-
-    def setting_aside(self, numbers: tuple[int, ...]) -> "Corpus":
-        """The same texts, of which those in these rows shape no topic."""
-
-        def compute() -> Corpus:
-            other = copy(self)
-            other.prepared = self.prepared.setting_aside(numbers)
-            other.study = study_of(other.prepared)
-            return other
-
-        return self._narrowed.get(numbers, compute) if numbers else self
+        super().__init__(
+            table, self.words.vectors() if by == "words" else meaning.embed(self.texts)
+        )
 
     @cached_property
     def are_short(self) -> bool:
@@ -83,29 +62,10 @@ class Corpus(Describer):
         return np.flatnonzero(found.fill_null(False).to_numpy())
 
     def why_left_out(self, result: Analysis, row: int) -> str:
-        return "it shares no telling word with another text" if self.texts[row] else "it is empty"
+        return "no other text has a word like any of its own" if self.texts[row] else "it is empty"
 
     def snippet(self, row: int, most: int = _SNIPPET) -> str:
         return shortened(" ".join(self.texts[row][: 2 * most].split()), most)
-
-    def topics(self, k: int | None) -> Analysis:
-        return fitted(self.prepared, self.study, replace(_RECIPE, k=k), self)
-
-    def with_topics(self, assigned: Ints) -> Analysis:
-        """The texts in the topics that were saved, with no fitting."""
-        labels, k = assigned[self.prepared.clustered[: len(assigned)]], int(assigned.max()) + 1
-        whole = len(assigned) == len(self.texts) and labels.min() >= 0
-        if not (
-            whole and k > 1 and np.bincount(labels[self.prepared.unflagged], minlength=k).all()
-        ):
-            raise InputError("The saved topics do not fit these texts. Group them again.")
-        points, groups = (
-            all_points(self.prepared, self.study),
-            Groups(labels[self.prepared.unflagged], k),
-        )
-        centroids = unit_rows(np.column_stack([*map(groups.means, self.study.points.X.T)]))
-        nearest = points.nearest(centroids)._replace(labels=labels.astype(np.int32))
-        return Analysis(self.prepared, self.study, centroids, nearest, replace(_RECIPE, k=k), self)
 
     def keywords(self, result: Analysis) -> list[list[str]]:
         return result.remembered("keywords", lambda: self.words.keywords(result.assigned, result.k))
@@ -146,16 +106,6 @@ class Corpus(Describer):
         words = self.words.keywords(sides, 2)[0][:6]
         return f"The words that set them apart: {', '.join(words)}." if words else ""
 
-    def headline(self, result: Analysis) -> str:
-        sizes = result.sizes
-        return (
-            f"{count(int(sizes.sum()), 'text')} fall into {result.k} topics. The largest, "
-            f"“{result.names[0]}”, holds {percent(sizes[0] / sizes.sum())} of them."
-        )
-
-    def own_view(self, result: Analysis) -> View:
-        return wheel_view(result.centroids, self.prepared.X)
-
     def glimpse(self, result: Analysis, rows: Ints) -> pd.DataFrame:
         numbers = pd.Index(self.table.row_numbers[rows], name="Row")
         return pd.DataFrame({"Text": [*map(self.snippet, rows)]}, index=numbers)
@@ -163,12 +113,6 @@ class Corpus(Describer):
     def typical(self, result: Analysis, cluster: int, most: int = 5) -> Ints:
         """With no text twice."""
         return self._different(typical_rows(result, cluster, 20 * most), most)
-
-    def notices(self, result: Analysis) -> list[Notice]:
-        left_out = len(self.texts) - len(self.prepared.clustered)
-        why = "empty" if self.by == "meaning" else "empty, or no telling word shared with another"
-        text = f"With no topic ({why}): {count(left_out, 'text')}. The export keeps them in place."
-        return [*[Notice("left_out", text)][:left_out], *set_aside_notices(self.prepared)]
 
     def settings(self, result: Analysis) -> Iterator[tuple[str, str]]:
         method = {"words": "TF-IDF, reduced by SVD", "meaning": meaning.MODEL}
@@ -234,4 +178,4 @@ def cluster_documents(
     """
     with watched_by(progress):
         corpus = Corpus(table_of_texts(texts), TEXT, by)
-        return Topics(corpus, corpus.topics(k))
+        return Topics(corpus, corpus.split(k))

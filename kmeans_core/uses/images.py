@@ -1,7 +1,7 @@
 """A picture in k colors, or in k regions."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -93,7 +93,7 @@ class Pixels:
         size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
         small = image.resize(size, Image.Resampling.NEAREST)
         return (
-            Pixels(Picture(small, self.picture.profile), self.position)
+            Pixels(replace(self.picture, image=small), self.position)
             if scale < 1 and small.getbbox()
             else self
         )
@@ -176,17 +176,14 @@ class Segments:
         return image
 
     def mask(self, segment: int) -> Image.Image:
-        """One segment in its original colors, with the rest see-through."""
-        image = self.pixels.picture.image.convert("RGBA")
-        alpha = np.asarray(image.getchannel("A")) * (self._nearest == segment)
-        image.putalpha(Image.fromarray(alpha))
-        return image
+        """One segment in its original colors. The rest is blank, and not merely see-through."""
+        pixels = np.asarray(self.pixels.picture.image.convert("RGBA"))
+        is_shown = (self._nearest == segment) & (pixels[..., 3] > 0)
+        return Image.fromarray(pixels * is_shown[..., None])
 
     def to_png(self, image: Image.Image | None = None) -> bytes:
         out = io.BytesIO()
-        (image or self.image).save(
-            out, "PNG", compress_level=3, icc_profile=self.pixels.picture.profile
-        )
+        (image or self.image).save(out, "PNG", compress_level=3, icc_profile=None)
         return out.getvalue()
 
     def palette_csv(self) -> bytes:

@@ -2,8 +2,11 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Any
 
 import numpy as np
@@ -14,10 +17,12 @@ from kmeans_core.base.parallel import parallel_map
 from kmeans_core.base.progress import report
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 MEGABYTES = 24
 FOLDER_VARIABLE = "KMEANS_MODEL_DIR"
 
 _FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+_PATIENCE = 20.0  # seconds in which nothing arrives
 _BATCH = 128
 _CHARACTERS = 2_000  # The model reads only the first 128 word pieces.
 
@@ -34,7 +39,7 @@ def _local_files() -> tuple[str, ...] | None:
         return tuple(map(str, paths))
     from huggingface_hub import try_to_load_from_cache
 
-    found = [try_to_load_from_cache(MODEL, name) for name in _FILES]
+    found = [try_to_load_from_cache(MODEL, name, revision=REVISION) for name in _FILES]
     return tuple(map(str, found)) if all(isinstance(path, str) for path in found) else None
 
 
@@ -43,16 +48,40 @@ def is_downloaded() -> bool:
 
 
 def download() -> tuple[str, ...]:
+    """The library's own timeouts can be set to hours, and it retries; so it is watched."""
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils.tqdm import tqdm
 
-    report(0, f"Downloading the model ({MEGABYTES} MB)")
-    try:
-        return tuple(hf_hub_download(MODEL, name) for name in _FILES)
-    except Exception as error:
-        raise InputError(
-            "The model could not be downloaded from huggingface.co. Check the connection and "
-            "try again; grouping by words works without it."
-        ) from error
+    arrived: SimpleQueue[int | tuple[str, ...] | Exception] = SimpleQueue()
+
+    class Counter(tqdm):
+        def __init__(self, *_: object, **__: object) -> None:
+            super().__init__(disable=True)  # type: ignore[no-untyped-call]
+
+        def update(self, n: float | None = 1) -> None:
+            arrived.put(int(n or 0))
+
+    def fetch() -> None:
+        options: dict[str, Any] = {"revision": REVISION, "token": False, "tqdm_class": Counter}
+        try:
+            arrived.put(tuple(hf_hub_download(MODEL, name, **options) for name in _FILES))
+        except Exception as error:
+            arrived.put(error)
+
+    Thread(target=fetch, daemon=True).start()
+    news: int | tuple[str, ...] | Exception
+    size = news = 0
+    with suppress(Empty):
+        while isinstance(news, int):
+            size += news
+            report(min(size / 1e6 / MEGABYTES, 1), f"Downloading the model ({MEGABYTES} MB)")
+            news = arrived.get(timeout=_PATIENCE)
+    if isinstance(news, tuple):
+        return news
+    raise InputError(
+        "The model could not be downloaded from huggingface.co. Check the connection and try "
+        "again; grouping by words works without it."
+    ) from (news if isinstance(news, Exception) else None)
 
 
 @cache

@@ -18,6 +18,11 @@ from kmeans_core.base.progress import pulse, report
 _COMPONENTS = 40  # More add mostly noise, which short texts suffer from.
 _MOST_WORDS = 100_000
 _KEYWORDS = 10
+_STEM = 4  # letters: "pricey" is like "prices"
+_NO_WORDS = (
+    "These texts have no words that tell them apart. Check that this is the column with the text, "
+    "and that its language is written with spaces."
+)
 _MARKUP = re.compile(r"&#?\w+;|</?[a-zA-Z][^<>]{0,200}>|https?://\S+")
 # Left over from contractions, or missing from scikit-learn's list.
 _ALSO_COMMON = {
@@ -44,15 +49,22 @@ _WORD = re.compile(
 class Words:
     weights: Any  # a sparse (texts, words) matrix of TF-IDF
     vocabulary: list[str]  # in order
+    stems: Any  # the same for the beginnings of words, rare and common ones too
 
     def vectors(self) -> Floats:
-        """(texts, components). A text with no telling word is all NaN."""
+        """(texts, components). A text that nothing links to any other is all NaN."""
         from sklearn.utils.extmath import randomized_svd
 
         report(0.3, "Finding the main themes")
         components = min(_COMPONENTS, *self.weights.shape)
         _, _, themes = randomized_svd(self.weights, components, n_iter=7, random_state=0)
         vectors = np.asarray(self.weights @ themes.T)
+        # One with no telling word lies among the texts that have a word like one of its own.
+        alone = np.linalg.norm(vectors, axis=1) < 1e-9
+        of_stems = (self.stems.T @ vectors) / np.maximum(
+            np.asarray(self.stems.sum(axis=0)).reshape(-1, 1), 1e-9
+        )
+        vectors[alone] = self.stems[alone] @ of_stems
         vectors[np.linalg.norm(vectors, axis=1) < 1e-9] = np.nan
         return vectors
 
@@ -104,7 +116,8 @@ def _common_words(texts: Sequence[str]) -> frozenset[str]:
 
 
 def count_words(texts: Sequence[str]) -> Words:
-    from sklearn.feature_extraction.text import TfidfVectorizer
+    from scipy.sparse import csr_array
+    from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
     report(0, "Counting words")
     common = _common_words(texts)
@@ -115,20 +128,22 @@ def count_words(texts: Sequence[str]) -> Words:
             word for word in _WORD.findall(_MARKUP.sub(" ", text).lower()) if word not in common
         ]
 
-    # A word in one text links nothing; a word in most of them parts nothing.
-    many = sum(map(bool, texts)) >= 30
-    counter = TfidfVectorizer(
-        analyzer=telling_words,
-        sublinear_tf=True,
-        min_df=2 if many else 1,
-        max_features=_MOST_WORDS,
-        max_df=max(1, int((0.5 if many else 0.8) * sum(map(bool, texts)))),
-    )
     try:
-        weights = counter.fit_transform(texts)
+        counts = (counter := CountVectorizer(analyzer=telling_words)).fit_transform(texts)
     except ValueError as error:
-        raise InputError(
-            "These texts have no words that tell them apart. Check that this is the column with "
-            "the text, and that its language is written with spaces."
-        ) from error
-    return Words(weights, counter.get_feature_names_out().tolist())
+        raise InputError(_NO_WORDS) from error
+    # A word in one text links nothing; a word in most of them parts nothing.
+    words, size = counter.get_feature_names_out(), sum(map(bool, texts))
+    least, most = (2, 0.5) if size >= 30 else (1, 0.8)
+    having = np.bincount(counts.indices, minlength=len(words))
+    telling = np.flatnonzero((having >= least) & (having <= max(1, int(most * size))))
+    if not len(telling):
+        raise InputError(_NO_WORDS)
+    telling = np.sort(telling[np.argsort(-having[telling], kind="stable")[:_MOST_WORDS]])
+    stem_of = np.unique(words.astype(f"U{_STEM}"), return_inverse=True)[1]
+    by_stem = csr_array((np.ones(len(words)), stem_of, np.arange(len(words) + 1)))
+    weights, stems = (
+        TfidfTransformer(sublinear_tf=True).fit_transform(each)
+        for each in (counts[:, telling], counts @ by_stem)
+    )
+    return Words(weights, words[telling].tolist(), stems)

@@ -33,6 +33,7 @@ if source.is_sample:
     for other, page, what in (
         (session.texts, "documents", "topics"),
         (session.picture, "images", "picture"),
+        (session.collection, "images", "groups of pictures"),
     ):
         if other.project.files:
             label = f"**To download your {what}, go to {page.capitalize()}**"

@@ -22,7 +22,9 @@ _STABILITY = (
 )
 
 
-def show_cards(workspace: Workspace, result: Analysis) -> Callable[[], None]:
+def show_cards(
+    workspace: Workspace, result: Analysis, more: Callable[[int], None] | None = None
+) -> Callable[[], None]:
     """Returns a function that adds the stability. Call it last, so that the page need not wait."""
     if names := waiting_names(result, workspace.project.namings):
         st.info(
@@ -42,6 +44,8 @@ def show_cards(workspace: Workspace, result: Analysis) -> Callable[[], None]:
             st.markdown(f"**{plain(card.extent)}**  \n{plain(card.outcome)}")
             if card.differences:
                 st.html(part("bars", card.differences, palette.color(cluster)))
+            if more:
+                more(cluster)
             if card.needs_sentence:
                 st.markdown(plain(card.sentence))
             if about := f"{card.example} {card.caveat}".strip():
@@ -73,4 +77,7 @@ def _rename(workspace: Workspace, card: Card) -> None:
             lambda note: rename(note=note),
             max_chars=2_000,
         )
-        st.caption("Names last until this tab is closed. To keep them, save the project.")
+        keep = (
+            "download the groups" if workspace.project.use == "collection" else "save the project"
+        )
+        st.caption(f"Names last until this tab is closed. To keep them, {keep}.")

@@ -12,11 +12,9 @@ from kmeans_core.project import Project
 from kmeans_core.stages import is_lines
 from kmeans_core.uses import meaning, texts
 from kmeans_core.uses.documents import By, Corpus
-from pages.shared.cards import show_cards
-from pages.shared.choosing import k_picker, show_curves, show_verdict
 from pages.shared.downloads import show_downloads
+from pages.shared.embedded import show_groups
 from pages.shared.intake import paste_box, show_reading, show_refused, uploader
-from pages.shared.map.section import show_map
 from pages.shared.outcome import outcome_picker, show_profile
 from pages.shared.state.session import SAMPLE_TEXTS, current_session
 from pages.shared.widgets import (
@@ -30,8 +28,6 @@ from pages.shared.widgets import (
     show_notices,
     way_back,
 )
-
-MANY_TOPICS = 15
 
 
 def choose(project: Project, **changes: Any) -> None:
@@ -118,11 +114,7 @@ corpus, result = workspace.stages.corpus(project), workspace.analysis()
 lead(f"{corpus.table.title}: {result.exhibits.headline()}")
 show_settings(corpus)
 show_reading(workspace, project, corpus.table)
-picker = st.container()
-add_stability = show_cards(workspace, result)
-show_notices([*result.describer.notices(result), *formula_notices(corpus.table)])
-st.subheader("Map", anchor=False)
-show_map(workspace)
+finish = show_groups(workspace, result)
 if result.exhibits.ranked_columns():
     with (others := st.expander("The other columns, by topic", key="by_topic", on_change="rerun")):
         if others.open:
@@ -132,15 +124,6 @@ if result.exhibits.ranked_columns():
             show_profile(workspace, result)
 st.subheader("Export", anchor=False)
 show_downloads(workspace, result)
-
-sweep = result.sweep
-with picker:
-    k_picker(sweep, result.k, lambda k: workspace.change(k=k), "topics")
-    if result.k == sweep.best_k > MANY_TOPICS:
-        st.caption("These texts have many fine topics. For an overview, pick a smaller number.")
-with (why := st.expander(f"Why {sweep.best_k} topics?", key="why_topics", on_change="rerun")):
-    if why.open:
-        show_verdict(sweep)
-        show_curves(result.exhibits.elbow(), result.exhibits.silhouette_by_k())
+show_notices(formula_notices(corpus.table))
 next_page("uses/images", "Images")
-add_stability()
+finish()

@@ -1,4 +1,5 @@
 import io
+import zipfile
 
 import pandas as pd
 from made_up import ODD_NAMES, csv, odd_table, people
@@ -7,6 +8,7 @@ from playwright.sync_api import expect
 from pptx import Presentation
 
 from kmeans_core import sample_table
+from kmeans_core.uses.sample_pictures import sample_pictures
 
 PEOPLE = "people.csv", csv(people())
 
@@ -96,3 +98,18 @@ def test_images(open_tab):
     expect(tab.main).to_contain_text("glow.png has")
     result = Image.open(io.BytesIO(tab.download("Picture at full size")))
     assert (result.size, len(result.getcolors())) == ((1200, 1000), 6)
+
+
+def test_a_collection_of_pictures(open_tab):
+    tab = open_tab("images")
+    files = [*sample_pictures()[:40], ("notes.txt", b"hello")]
+    with tab.rerun():
+        tab.page.locator("input[type=file]").set_input_files(
+            [{"name": name, "mimeType": "image/jpeg", "buffer": data} for name, data in files]
+        )
+    expect(tab.main).to_contain_text("41 files: 40 pictures fall into 5 groups")
+    assert tab.page.locator(".contact-sheet img").first.evaluate("img => img.naturalWidth") > 30
+    tab.rename("Favorites")
+    archive = zipfile.ZipFile(io.BytesIO(tab.download("A folder for each group")))
+    assert sorted(map(archive.read, archive.namelist())) == sorted(data for _, data in files)
+    assert any(name.startswith("1 Favorites/") for name in archive.namelist())

@@ -53,7 +53,8 @@ FOLDS = [
     "first_rows",
     "presenting_table",
     "python",
-    "why_topics",
+    "why_this_many",
+    "left_out",
     "by_topic",
 ]
 TABS = {

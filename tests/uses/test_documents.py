@@ -1,5 +1,9 @@
 import io
 import os
+import socket
+import subprocess
+import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,7 +11,9 @@ import pytest
 from sklearn.metrics import normalized_mutual_info_score
 
 from kmeans_core import InputError, cluster_documents
-from kmeans_core.explain.rows import similar_rows
+from kmeans_core.explain.rows import left_out_rows, similar_rows
+from kmeans_core.project import File, Project
+from kmeans_core.stages import Stages
 from kmeans_core.uses import meaning
 from kmeans_core.uses.sample_texts import sample_texts
 
@@ -67,10 +73,10 @@ def test_bad_texts_name_their_cause(given, k, cause):
 
 
 def test_a_failed_download_says_so_and_words_still_work(monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise ConnectionError
 
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
     with pytest.raises(InputError, match="could not be downloaded"):
         cluster_documents(GERMAN, 2, by="meaning")
@@ -78,6 +84,7 @@ def test_a_failed_download_says_so_and_words_still_work(monkeypatch):
 
 
 def test_by_meaning_links_texts_that_share_no_word(monkeypatch, tmp_path):
+    monkeypatch.setattr(meaning, "_PATIENCE", 300)  # A mirror may have to fetch it first.
     try:
         files = meaning.download()
     except InputError:
@@ -109,3 +116,62 @@ def test_one_word_does_not_make_texts_french():
         "car",
         "apple",
     }
+
+
+def test_the_model_is_asked_for_by_revision_with_no_token_and_a_silent_server_is_given_up(tmp_path):
+    script = (
+        "from kmeans_core.uses import meaning; meaning._PATIENCE = 1.5; "
+        "import huggingface_hub as h; h.hf_hub_download; h.get_session(); meaning.download()"
+    )
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        settings = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{silent.getsockname()[1]}",
+            "HF_HOME": str(tmp_path),
+            "HF_TOKEN": "hf_secret",
+            "NO_PROXY": "127.0.0.1",
+            "no_proxy": "127.0.0.1",
+        }
+        ran = subprocess.run(
+            [sys.executable, "-c", script],
+            env=os.environ | settings,
+            capture_output=True,
+            text=True,
+            timeout=60,
+        )
+        silent.settimeout(5)
+        with silent.accept()[0] as connection:
+            asked = connection.recv(9_999).decode()
+    assert "could not be downloaded" in ran.stderr
+    assert meaning.REVISION in asked
+    assert "hf_secret" not in asked
+
+
+def test_a_short_text_gets_a_topic_by_a_like_word_and_the_rest_are_listed():
+    given = ["prices too high", "high prices", "slow delivery", "delivery was slow"] * 8
+    topics = cluster_documents([*given, "Pricey!", "never delivered", "zebra", ""], 2)
+    assert [*topics.labels[32:34]] == [topics.labels[0], topics.labels[2]]
+    listed = left_out_rows(topics.analysis)
+    assert [*listed["text"]] == ["zebra", ""]
+    assert [*listed["Why"]] == ["No other text has a word like any of its own", "It is empty"]
+
+
+def test_no_more_topics_are_suggested_than_a_person_would_read():
+    rng = np.random.default_rng(0)
+    words = [[f"{a}{b}{c}word" for b in "abc" for c in "xy"] for a in "abcdefghijklmnopqrstuvwxy"]
+    assert cluster_documents([" ".join(rng.choice(own, 4)) for own in words * 12]).k <= 20
+
+
+def test_other_columns_are_profiled_by_topic():
+    frame = sample_texts().frame[["text"]]
+    frame = frame.assign(
+        stars=np.where(frame["text"].str.contains("refund"), 1.5, 4 + frame.index % 3 / 2)
+    )
+    stages, project = (
+        Stages(),
+        Project("texts", files=(File("t.csv", frame.to_csv(index=False).encode()),)),
+    )
+    result = stages.analysis(replace(project, outcome="stars"))
+    assert [each.variable.column for each in result.exhibits.ranked_columns()] == ["stars"]
+    assert [*result.exhibits.outcome().values] == pytest.approx(
+        [*frame["stars"].groupby(result.labels).mean()]
+    )

@@ -37,7 +37,7 @@ def test_a_picture_of_k_colors_comes_back_exactly(tmp_path):
         assert (result.palette[result.labels] == np.asarray(flag())).all()
         assert result.image.tobytes() == flag().tobytes()
     assert result.palette_csv().splitlines()[1] == b"1,#c81e1e,200,30,30,0.666667"
-    assert np.asarray(result.mask(1))[0, [0, 29], 3].tolist() == [0, 255]
+    assert np.asarray(result.mask(1))[0, [0, 29]].tolist() == [[0, 0, 0, 0], [*BLUE, 255]]
 
 
 def test_the_error_is_no_worse_than_scikit_learns_on_all_pixels():
@@ -87,3 +87,56 @@ def test_bad_pictures_name_their_cause():
     ]:
         with pytest.raises(InputError, match=cause):
             segment_image(data, k)
+
+
+def chunk(kind, data):
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+
+def test_twelve_bits_in_sixteen_and_bad_tags_come_out_right():
+    gray = Image.fromarray(np.array([[0x200, 0x200, 0xFF0]], np.uint16))
+    assert segment_image(saved(gray), 2).palette.tolist() == [[32] * 3, [255] * 3]
+    line = b"\0" + (np.array([RED, RED, BLUE]) << 4).astype(">u2").tobytes()
+    parts = (
+        (b"IHDR", struct.pack(">IIBBBBB", 3, 1, 16, 2, 0, 0, 0)),
+        (b"IDAT", zlib.compress(line)),
+        (b"IEND", b""),
+    )
+    deep = b"\x89PNG\r\n\x1a\n" + b"".join(chunk(*part) for part in parts)
+    assert segment_image(deep, 2).palette.tolist() == [RED, BLUE]
+    for kind in "PNG", "JPEG":
+        assert segment_image(saved(flag(), kind, exif=b"Exif\0\0nonsense"), 2).image.size == (
+            30,
+            20,
+        )
+
+
+def adobe_rgb():
+    """A profile with the published primaries and gamma of Adobe RGB (1998)."""
+
+    def xyz(*values):
+        return b"XYZ \0\0\0\0" + struct.pack(">3i", *(round(v * 65_536) for v in values))
+
+    white, curve = xyz(0.9642, 1, 0.8249), b"curv\0\0\0\0" + struct.pack(">IHH", 1, 563, 0)
+    tags = {
+        b"wtpt": white,
+        b"rXYZ": xyz(0.60974, 0.31111, 0.01947),
+        b"gXYZ": xyz(0.20528, 0.62567, 0.06087),
+        b"bXYZ": xyz(0.14919, 0.06322, 0.74457),
+    } | dict.fromkeys([b"rTRC", b"gTRC", b"bTRC"], curve)
+    table, body, start = b"", b"", 132 + 12 * len(tags)
+    for name, data in tags.items():
+        table, body = table + name + struct.pack(">II", start + len(body), len(data)), body + data
+    head = (
+        struct.pack(">I4xI", start + len(body), 0x02100000) + b"mntrRGB XYZ " + bytes(12) + b"acsp"
+    )
+    return (
+        (head.ljust(68, b"\0") + white[8:]).ljust(128, b"\0") + struct.pack(">I", 7) + table + body
+    )
+
+
+def test_hex_codes_are_in_srgb():
+    pixels = np.array([[[0x3C, 0xA0, 0x50]] * 2 + [[255] * 3]], np.uint8)
+    result = segment_image(saved(Image.fromarray(pixels), icc_profile=adobe_rgb()), 2)
+    assert result.hex_codes == ["#00a149", "#ffffff"]
+    assert "icc_profile" not in Image.open(io.BytesIO(result.to_png())).info

@@ -4,6 +4,8 @@ from functools import partial
 
 import streamlit as st
 
+from kmeans_core.analysis import Analysis
+from kmeans_core.base.arrays import Ints
 from kmeans_core.base.palette import ACCENT, GRAY
 from kmeans_core.explain import rows as single_rows
 from kmeans_core.explain.selection import Selection
@@ -84,10 +86,7 @@ def show_rows(selection: Selection) -> None:
         return
     if len(rows) == 1 and len(selection.rows) and selection.cluster is None:
         st.markdown(f"**This {noun.one}, and those most like it**")
-        st.dataframe(
-            single_rows.listed_rows(result, single_rows.with_similar(result, int(rows[0]))),
-            placeholder="",
-        )
+        _list(result, single_rows.with_similar(result, int(rows[0])))
         return
     column, falling = None, False
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -107,7 +106,15 @@ def show_rows(selection: Selection) -> None:
         elif len(selection.rows) > 1:
             st.caption("The most typical come first. Click a heading to sort.")
     first = single_rows.in_order(result, rows, column, falling, _LISTED)
-    # A new key, or the table would keep the last one's widths and sorting.
+    _list(result, first)
+
+
+def _list(result: Analysis, rows: Ints) -> None:
+    frame = single_rows.listed_rows(result, rows)
     st.dataframe(
-        single_rows.listed_rows(result, first), placeholder="", key=f"{first[0]} {len(rows)}"
+        frame,
+        placeholder="",
+        column_config={single_rows.PICTURE: st.column_config.ImageColumn()},
+        row_height=64 if single_rows.PICTURE in frame else None,
+        key=f"{rows[0]} {len(rows)}",  # Or it would keep the last table's widths and sorting.
     )

@@ -3,7 +3,7 @@
 import gc
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -21,6 +21,7 @@ from kmeans_core.tables.table import ReadOptions, Table
 from kmeans_core.tables.typed_sources import PARQUET_MARK, parquet_shape
 
 if TYPE_CHECKING:
+    from kmeans_core.uses.collection import Scanned
     from kmeans_core.uses.documents import By, Corpus
     from kmeans_core.uses.pictures import Picture
 
@@ -130,6 +131,10 @@ class BudgetedStages(Stages):
     def index_texts(self, table: Table, column: str, by: "By") -> "Corpus":
         claim = Claim(8 * table.raw.nbytes + len(table) * _BYTES_PER_TEXT[by])
         return claim.held_by(super().index_texts(table, column, by))
+
+    def scan(self, uploads: Sequence[tuple[str, bytes]], name: str) -> "Scanned":
+        claim = Claim(3 * sum(len(data) for _, data in uploads))  # with the zip of their groups
+        return claim.held_by(super().scan(uploads, name))
 
     def open_picture(self, data: bytes) -> "Picture":
         from kmeans_core.uses.pictures import peek

@@ -30,6 +30,7 @@ class Session:
         self.main = self._add("table", Project(sample="Customers", recipe=Recipe(spread=False)))
         self.texts = self._add("texts", Project("texts", SAMPLE_TEXTS))
         self.picture = self._add("picture", Project("picture", SAMPLE_PICTURE))
+        self.collection = self._add("collection", Project("collection", "Generated scenes"))
         self.new_rows = self._add("new rows", Project("new rows"))
         self.waiting_model: File | None = None  # until the table that it is for arrives
         self.page_to_open = ""  # where a project that was just opened belongs

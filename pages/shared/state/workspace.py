@@ -47,6 +47,7 @@ class Opened:
 class Workspace:
     def __init__(self, slot: str, first: Project, history: History, tab: TabStorage) -> None:
         self.slot, self.project, self.stages = slot, first, BudgetedStages()
+        self.first = first
         self.refusal: Refusal | None = None
         self.news = ""  # what came along with the file that was just opened
         self._history, self._tab = history, tab

@@ -128,7 +128,8 @@ class RowMap {
     const cells = Object.entries(scene.cells).map(
       ([head, all]) => `${head}: ${all[row] || "blank"}`,
     );
-    surface.showTip([name, scene.legend[scene.shades[row]], ...cells], pixel);
+    const picture = scene.thumbnails[row] && make("img", { src: scene.thumbnails[row], alt: "" });
+    surface.showTip([name, picture, scene.legend[scene.shades[row]], ...cells], pixel);
   }
 
   click(pixel, reach) {
