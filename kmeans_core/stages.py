@@ -12,7 +12,7 @@ import numpy as np
 
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.memo import Memo
-from kmeans_core.base.progress import report
+from kmeans_core.base.progress import Shared, report
 from kmeans_core.columns.labels import short_labels
 from kmeans_core.features.prepared import Prepared, prepare
 from kmeans_core.narrowing import table_inside
@@ -52,7 +52,7 @@ class _Features:
 
     def __init__(self, prepared: Prepared) -> None:
         self.prepared = prepared
-        self.study: Study | None = None
+        self._study: Shared[Study] = Shared()
         self.suggestions = Memo(8)
         self.results = Memo(min(max(_ROWS_KEPT // len(prepared.table), 2), 40))
         self.labelled, self.dressed, self.player, self.movie = (
@@ -61,6 +61,16 @@ class _Features:
             Memo(4),
             Memo(),
         )
+
+    @property
+    def has_swept(self) -> bool:
+        return self._study.is_done and self.study.has_swept
+
+    @property
+    def study(self) -> "Study":
+        from kmeans_core.explain.clusters import study_of
+
+        return self._study.get(lambda: study_of(self.prepared))
 
 
 class Stages:
@@ -203,11 +213,7 @@ class Stages:
         )
 
     def study(self, project: Project) -> "Study":
-        from kmeans_core.explain.clusters import study_of
-
-        found = self.features(project)
-        found.study = found.study or study_of(found.prepared)
-        return found.study
+        return self.features(project).study
 
     def suggestions(self, project: Project) -> "list[Suggestion]":
         from kmeans_core.suggestions import suggestions_for
@@ -221,8 +227,8 @@ class Stages:
         """k, if it takes no computing to say."""
         if model := self.model(project):
             return model.k
-        study = self.features(project).study
-        return project.recipe.k or (study.sweep.best_k if study and study.has_swept else None)
+        found = self.features(project)
+        return project.recipe.k or (found.study.sweep.best_k if found.has_swept else None)
 
     def model(self, project: Project) -> "Model | None":
         if not (project.fitted and (text := project.fitted.model)):

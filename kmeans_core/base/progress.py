@@ -8,10 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from threading import Lock
 from time import monotonic
+from typing import Generic, TypeVar
 
 Progress = Callable[[float, str], None]
 
+_Value = TypeVar("_Value")
 _PULSE_SECONDS = 0.1
 
 
@@ -48,6 +51,33 @@ def pulse() -> None:
     watcher = _watcher.get()
     if watcher and monotonic() - watcher.last_call > _PULSE_SECONDS:
         report(watcher.fraction, watcher.text)
+
+
+class Shared(Generic[_Value]):
+    """A result that one thread computes, while any other that wants it follows its progress."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._worker: _Watcher | None = None
+        self._results: list[_Value] = []
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self._results)
+
+    def get(self, compute: Callable[[], _Value]) -> _Value:
+        """If the first thread is canceled, the next takes over."""
+        while not self._lock.acquire(timeout=_PULSE_SECONDS):
+            if worker := self._worker:
+                report(worker.fraction, worker.text)
+        try:
+            if not self._results:
+                self._worker = _watcher.get()
+                self._results.append(compute())
+        finally:
+            self._worker = None
+            self._lock.release()
+        return self._results[0]
 
 
 _reserver: ContextVar[Callable[[int], None] | None] = ContextVar("reserver", default=None)

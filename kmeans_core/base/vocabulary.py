@@ -128,3 +128,7 @@ def counts_rows(name: str) -> bool:
     return {*words(name)} <= {"row", "rownames", "index", "idx", "id", "unnamed", *_ID_ENDING} and (
         words(name) != ("id",)
     )
+
+
+# Their sum means nothing.
+LEVELS = _set("rating stars score grade rank age nps satisfaction")

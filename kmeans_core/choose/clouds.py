@@ -1,6 +1,7 @@
 """Yardsticks: how fast inertia falls in generated clouds that have no groups at all."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.random import Generator
@@ -61,15 +62,16 @@ class Clouds:
             return False
         return falls_like(lambda rng: rng.uniform(low, high, self._rows.shape))
 
-    def cut_as_tightly(self, k: int) -> bool:
-        """Whether k clusters of a normal cloud are as tight as the data's.
+    def cut_as_tightly(self, ks: Iterable[int]) -> list[int]:
+        """Those ks at which the clusters of a normal cloud are as tight as the data's.
 
         In many columns, even those have dips between them: their border rows go to third ones.
         """
-        if self._points.metric == "cosine" or len(self._rows) < 2 * k:
-            return False
-        own, cloud = (self._log_inertia(make, [1, k], 1)[0] for make in (self._own, self._normal))
-        return bool(own[0] - own[1] < (1 + _BY_CHANCE) * (cloud[0] - cloud[1]))
+        ks = [k for k in ks if 2 * k <= len(self._rows)]
+        if self._points.metric == "cosine" or not ks:
+            return []
+        own, cloud = (self._log_inertia(make, [1, *ks], 1)[0] for make in (self._own, self._normal))
+        return [*compress(ks, own[0] - own[1:] < (1 + _BY_CHANCE) * (cloud[0] - cloud[1:]))]
 
     def falls(self, k: int) -> tuple[float, float]:
         """The slope of log inertia against log k: up to 10 clusters, and at its steepest past k.

@@ -25,6 +25,7 @@ EXACT_ROWS = 20_000
 _SAMPLE_ROWS = 12_000
 _SAMPLE_PER_CLUSTER = 200
 _BLOCK = 32
+_NARROW = 40  # columns; with more, those numbers of rows fall, so that the work stays the same
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,11 @@ def _distance_sums(
     forms: whether costs are Manhattan, and whether a distance is the root of a cost.
     """
     (ends, clusters), (manhattan, root) = cells, forms
-    tile, costs, sums = lane_array(X.shape[1]), lane_array(_BLOCK), lane_array(out.shape[1])
+    tile, costs, sums = (
+        lane_array(X.shape[1]),
+        lane_array(np.int64(_BLOCK)),
+        lane_array(out.shape[1]),
+    )
     rows = np.empty(LANES, np.uint64)
     for start in range(offset + first, offset + last, LANES):
         size = next_rows(rows, start, offset + last)
@@ -120,12 +125,14 @@ def _exact(points: Points, labelings: Ints) -> Floats:
 
 def silhouettes(points: Points, labelings: Sequence[Ints], seed: int) -> list[Silhouettes]:
     """Score each clustering: exactly up to EXACT_ROWS rows, and from a sample above that."""
-    sampled = len(points) > EXACT_ROWS
+    share_kept = float(np.clip(_NARROW / points.X.shape[1], 1 / 16, 1)) ** 0.5
+    sampled = len(points) > EXACT_ROWS * share_kept
     rows: Ints = np.arange(len(points))
     sample = points
     if sampled:
         rng = np.random.default_rng(seed)
-        rows, stands_for = within_clusters(labelings, _SAMPLE_ROWS, _SAMPLE_PER_CLUSTER, rng)
+        size = int(_SAMPLE_ROWS * share_kept)
+        rows, stands_for = within_clusters(labelings, size, _SAMPLE_PER_CLUSTER, rng)
         sample = points.take(rows, points.weights[rows] * stands_for)
     drawn = np.array([labels[rows] for labels in labelings])
     results = []

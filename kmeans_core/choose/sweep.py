@@ -15,7 +15,7 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import MAX_K
 from kmeans_core.base.notices import Notice
-from kmeans_core.base.progress import Progress, report, watched_by
+from kmeans_core.base.progress import Progress, Shared, report, watched_by
 from kmeans_core.base.wording import count
 from kmeans_core.choose.clouds import Clouds
 from kmeans_core.choose.elbow import bends, elbow
@@ -36,14 +36,21 @@ _STEEPER = 1.35
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """`scores` has a row for each k in `fits`; k = 1 has no silhouette."""
+    """`measures` has a row for each k in `fits`; k = 1 has no silhouette."""
 
     fits: Mapping[int, Fit]
     silhouettes: Mapping[int, Silhouettes]
-    scores: pd.DataFrame
+    measures: pd.DataFrame
     elbow_k: int | None
     verdict: Verdict
     notices: tuple[Notice, ...]
+    _clouds: Clouds
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """The measures and the gap statistic, which has no vote, and so waits until it is read."""
+        gap, error = self._clouds.gap({k: fit.inertia for k, fit in self.fits.items()})
+        return self.measures.assign(gap=gap, gap_error=error)
 
     @property
     def best_k(self) -> int:
@@ -69,13 +76,14 @@ class Study:
         self.ladder, self.most_swept = Ladder(points, seed), LADDER_TOP
         self._by_labels: dict[Hashable, Any] = {}
         self._stability: dict[int, Floats] = {}
+        self._sweep: Shared[Sweep] = Shared()
 
     def fit(self, k: int) -> Fit:
         return self.ladder.fit(k)
 
     @property
     def has_swept(self) -> bool:
-        return "sweep" in vars(self)
+        return self._sweep.is_done
 
     def numbering_of(self, labels: Ints, k: int) -> Ints | None:
         """The number in `labels` of each cluster of our fit; None if the clusters differ."""
@@ -124,8 +132,11 @@ class Study:
             self._stability[k] = stability(self.points, self.fit(k), self.seed)
         return self._stability[k]
 
-    @cached_property
+    @property
     def sweep(self) -> Sweep:
+        return self._sweep.get(self._sweep_widely)
+
+    def _sweep_widely(self) -> Sweep:
         """Ten ks at a time, for as long as the answer may lie further on."""
         self.points.check_k(2)
         most = self.points.distinct(self.most_swept)
@@ -164,7 +175,7 @@ class _Tally:
     def add(self, ks: Sequence[int]) -> None:
         study = self.study
         for done, k in enumerate(ks):
-            report(0.6 * done / len(ks), f"Finding the best {count(k, 'cluster')}")
+            report(0.6 * done / len(ks), f"Finding the best {count(max(k, 2), 'cluster')}")
             fit = study.fit(k)
             if self.fits:
                 fit = study.ladder.no_worse_than(self.fits[max(self.fits)], fit)
@@ -173,10 +184,10 @@ class _Tally:
         new = {int(k): self.fits[k] for k in ks if k > 1}
         scored = silhouettes(study.points, [fit.labels for fit in new.values()], study.seed)
         self.silhouettes.update(zip(new, scored, strict=True))
-        for k, split in describe_splits(study.points, new, study.seed).items():
-            is_faint = split.parted and self.silhouettes[k].mean < _FAINT
-            is_cut = is_faint and self.clouds.cut_as_tightly(k)
-            self.splits[k] = replace(split, parted=0) if is_cut else split
+        self.splits |= describe_splits(study.points, new, study.seed)
+        faint = [k for k in new if self.splits[k].parted and self.silhouettes[k].mean < _FAINT]
+        for k in self.clouds.cut_as_tightly(faint):
+            self.splits[k] = replace(self.splits[k], parted=0)
 
     @property
     def inertia(self) -> dict[int, float]:
@@ -220,7 +231,6 @@ class _Tally:
         study, inertia, silhouette = self.study, self.inertia, self.silhouette
         report(0.8, "Weighing the evidence")
         clouds, top = self.clouds, max(self.fits)
-        gap, gap_error = clouds.gap(inertia)
         bend, index = bends(self.curve), self.calinski_harabasz
         findings = Findings(
             weigh(self.splits, bend, [index, silhouette]),
@@ -236,9 +246,15 @@ class _Tally:
         scores = pd.DataFrame(
             {"inertia": inertia, "silhouette": silhouette, "calinski_harabasz": index}, dtype=float
         ).rename_axis("k")
-        scores = scores.sort_index().assign(gap=gap, gap_error=gap_error)
+        verdict, notices = judge(findings), self._notices()
         return Sweep(
-            self.fits, self.silhouettes, scores, findings.elbow, judge(findings), self._notices()
+            self.fits,
+            self.silhouettes,
+            scores.sort_index(),
+            findings.elbow,
+            verdict,
+            notices,
+            clouds,
         )
 
     def _notices(self) -> tuple[Notice, ...]:

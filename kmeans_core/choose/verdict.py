@@ -21,6 +21,7 @@ TITLES: dict[Kind, str] = {
 
 _SHARP_BEND = 1.9
 _STRONG_SILHOUETTE = 0.75
+_TIGHT = 0.9  # a silhouette
 _CANDIDATES = 3
 _NEARLY_EMPTY = 0.7
 _FEW = 5
@@ -140,6 +141,10 @@ def judge(found: Findings) -> Verdict:
         return Verdict("groups", k, None, None, "a close call", (), overlaps, False, has_more=True)
     ranked = sorted(found.support, key=lambda k: (-found.support[k], k))
     k, kind = ranked[0], _kind(found, ranked[0])
+    if kind != "groups" and _are_tiny_groups(
+        found, tightest := max(ranked, key=found.silhouette.__getitem__)
+    ):
+        k, kind = tightest, "groups"
     if kind == "none":  # The favorite is unstable, or a cloud; a close rival may be neither.
         for rival in ranked[1:_CANDIDATES]:
             usable = found.splits[rival].balanced or found.splits[rival].clear
@@ -174,6 +179,13 @@ def judge(found: Findings) -> Verdict:
         _finest_stable(found) if (kind, k) == ("segments", 2) else None,
         is_made_up=found.ceiling(k) == "none",
     )
+
+
+def _are_tiny_groups(found: Findings, k: int) -> bool:
+    """Two or three rows each count as lopsided, however far apart the groups lie."""
+    split = found.splits[k]
+    are_tiny = 2 <= split.smallest_rows <= 3 and split.largest_share <= 1.5 / k
+    return are_tiny and found.silhouette[k] >= _TIGHT and found.ceiling(k) == "groups"
 
 
 def _finest_stable(found: Findings) -> int | None:

@@ -21,7 +21,7 @@ _EPOCH_DAY = date(1970, 1, 1).toordinal()
 
 def amounts(table: Table, column: str) -> Floats:
     """Numbers as they are and dates as days since 1970, with NaN for blanks. Do not write to it."""
-    values = table.frame[column].to_numpy()
+    values = table.remembered(("array", column), lambda: table.frame[column].to_numpy())
     if values.dtype.kind == "M":
         return np.asarray((values - _EPOCH) / np.timedelta64(1, "D"))
     return np.asarray(values, dtype=np.float64)

@@ -5,12 +5,13 @@ by the most that any move could have cut that margin, so the row is safe from a 
 until the total shift has grown by the whole margin.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from kmeans_core.base.arrays import Floats, Ints
-from kmeans_core.engine.estimates import as_targets, estimate_costs, pays_off
+from kmeans_core.engine.centers import means
+from kmeans_core.engine.estimates import as_targets, estimate_costs
 from kmeans_core.engine.kernels import (
     TIE,
     fill_costs,
@@ -25,13 +26,6 @@ from kmeans_core.engine.lanes import LANES, prefetch, repeat, sqrt, store
 from kmeans_core.engine.running import helper, kernel
 
 _BATCH = 64 * LANES
-
-
-class Bounds(NamedTuple):
-    labels: Ints  # (rows,); -1 before the first pass
-    safe_until: Floats  # (rows,): the total shift at which the row must be measured again
-    total_shift: Floats  # (k,)
-    sums: Floats  # (chunks, k, columns + 2), kept up to date for the rows that change cluster
 
 
 @helper
@@ -72,53 +66,6 @@ def _relabel(sums: Floats, X: Floats, weights: Floats, labels: Ints, row: Any, l
 
 
 @kernel
-def reassign(
-    X: Floats, weights: Floats, centroids: Floats, manhattan: bool,
-    bounds: Bounds, first: int, last: int,
-) -> tuple[int, int]:  # fmt: skip
-    """One assignment pass over chunks first..last. Returns rows changed and rows measured."""
-    labels, safe_until, total_shift, sums = bounds
-    k, columns = centroids.shape
-    tile, roomy_costs, found = lane_array(columns), lane_array(k + 7), lane_array(2)
-    costs, singles = roomy_costs[:k], lane_array(columns).view(np.float32)
-    estimating = pays_off(centroids) and not manhattan
-    targets = as_targets(centroids[: k if estimating else 0])
-    queue = np.zeros(_BATCH, np.uint64)  # unsigned: numba checks signed indexes for wrapping
-    changed = measured = 0
-    for chunk in range(first, last):
-        chunk_sums, end = sums[chunk], len(X) * (chunk + 1) // len(sums)
-        for start in range(len(X) * chunk // len(sums), end, _BATCH):
-            waiting = _queue_unsafe(
-                queue, labels, safe_until, total_shift, start, min(start + _BATCH, end)
-            )
-            measured += waiting
-            rough = estimating
-            while waiting:  # Rows that an estimate leaves in doubt queue again, to be measured.
-                doubtful = 0
-                for head in range(0, waiting, LANES):
-                    rows, error = queue[head : head + LANES], repeat(0.0)
-                    fill_tile(tile, X, rows)
-                    _prefetch_rows(X, queue, head + LANES, min(head + 2 * LANES, waiting))
-                    if rough:
-                        error = estimate_costs(roomy_costs, tile, targets, singles)
-                    else:
-                        fill_costs(costs, tile, centroids, manhattan)
-                    _find_margins(found, costs, error, manhattan)
-                    for lane in range(min(LANES, waiting - head)):
-                        row, label, margin = rows[lane], np.int32(found[0, lane]), found[1, lane]
-                        if rough and not 0 < margin < np.inf:
-                            queue[doubtful] = row
-                            doubtful += 1
-                            continue
-                        safe_until[row] = total_shift[np.uint64(label)] + margin
-                        if label != labels[row]:
-                            _relabel(chunk_sums, X, weights, labels, row, label)
-                            changed += 1
-                waiting, rough = doubtful, False
-    return changed, measured
-
-
-@kernel
 def add_center_shift(total_shift: Floats, old: Floats, new: Floats, manhattan: bool) -> float:
     """Add one move to each cluster's total shift. Returns the move's summed squared shift."""
     shift = farthest = runner_up = 0.0
@@ -135,3 +82,68 @@ def add_center_shift(total_shift: Floats, old: Floats, new: Floats, manhattan: b
         rival = runner_up if drift[cluster] == farthest else farthest
         total_shift[cluster] = (total_shift[cluster] + drift[cluster] + rival) * (1 + 1e-14)
     return shift
+
+
+@kernel
+def reassign(
+    X: Floats, weights: Floats, centroids: Floats, manhattan: bool, estimating: bool | None,
+    labels: Ints, safe_until: Floats, total_shift: Floats, sums: Floats,
+    first: int, last: int, most_moves: int, small_shift: float,
+) -> tuple[int, int, int, float]:  # fmt: skip
+    """One assignment pass over chunks first..last; the arrays are those of a `Run`.
+
+    With all chunks, it can go on to move the `centroids` to their means and assign again, up to
+    `most_moves` times, for as long as nothing happens that may end the run. On small tables that
+    saves half the time. With `estimating` None, the estimates are not even compiled.
+
+    Returns the rows changed and measured in the last pass, the moves, and the last one's shift.
+    """
+    k, columns = centroids.shape
+    tile, roomy_costs, found = lane_array(columns), lane_array(k + 7), lane_array(np.int64(2))
+    costs, moved = roomy_costs[:k], np.empty((k, columns))
+    queue = np.zeros(_BATCH, np.uint64)  # unsigned: numba checks signed indexes for wrapping
+    moves, shift = 0, np.inf
+    while True:
+        changed = measured = 0
+        if estimating is not None:
+            targets, singles = as_targets(centroids), lane_array(columns).view(np.float32)
+        for chunk in range(first, last):
+            chunk_sums, end = sums[chunk], len(X) * (chunk + 1) // len(sums)
+            for start in range(len(X) * chunk // len(sums), end, _BATCH):
+                waiting = _queue_unsafe(
+                    queue, labels, safe_until, total_shift, start, min(start + _BATCH, end)
+                )
+                measured += waiting
+                rough = estimating is not None
+                while waiting:  # Rows that an estimate leaves in doubt queue again, to be measured.
+                    doubtful = 0
+                    for head in range(0, waiting, LANES):
+                        rows, error = queue[head : head + LANES], repeat(0.0)
+                        fill_tile(tile, X, rows)
+                        _prefetch_rows(X, queue, head + LANES, min(head + 2 * LANES, waiting))
+                        if not rough:
+                            fill_costs(costs, tile, centroids, manhattan)
+                        elif estimating is not None:
+                            error = estimate_costs(roomy_costs, tile, targets, singles)
+                        _find_margins(found, costs, error, manhattan)
+                        for lane in range(min(LANES, waiting - head)):
+                            row, label, margin = (
+                                rows[lane],
+                                np.int32(found[0, lane]),
+                                found[1, lane],
+                            )
+                            if rough and not 0 < margin < np.inf:
+                                queue[doubtful] = row
+                                doubtful += 1
+                                continue
+                            safe_until[row] = total_shift[np.uint64(label)] + margin
+                            if label != labels[row]:
+                                _relabel(chunk_sums, X, weights, labels, row, label)
+                                changed += 1
+                    waiting, rough = doubtful, False
+        if moves == most_moves or not changed or shift <= small_shift or means(sums, X, moved):
+            return changed, measured, moves, shift
+        shift, moves = add_center_shift(total_shift, centroids, moved, manhattan), moves + 1
+        for cluster in range(k):
+            for column in range(columns):
+                centroids[cluster, column] = moved[cluster, column]

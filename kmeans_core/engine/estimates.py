@@ -25,10 +25,8 @@ class Targets(NamedTuple):
     blocks: Any  # (k / 8, columns, 8), as a share of `reach`, so that nothing overflows
 
 
-@helper
-def pays_off(centroids: Floats) -> bool:
-    k, columns = centroids.shape
-    return bool(k >= 8 and columns >= 8)
+def pays_off(k: int, columns: int) -> bool:
+    return k >= 8 and columns >= 8 and k * columns >= 400
 
 
 @kernel

@@ -21,8 +21,11 @@ TIE = 1e-11
 
 
 @kernel
-def lane_array(lines: int) -> Floats:
-    """A zeroed (lines, LANES) array that starts on a cache line, which doubles load speed."""
+def lane_array(lines: int | np.int64) -> Floats:
+    """A zeroed (lines, LANES) array that starts on a cache line, which doubles load speed.
+
+    Give a constant as an np.int64, or this is compiled once more for that constant.
+    """
     memory = np.zeros(lines * LANES + 8)
     skip = (64 - np.int64(memory.ctypes.data) % 64) % 64 // 8
     return memory[skip : skip + lines * LANES].reshape(lines, LANES)
@@ -114,7 +117,7 @@ def nearest_two(
 ) -> None:  # fmt: skip
     """Write each row's nearest centroid, its cost there, and its cost at the next nearest."""
     labels, own, other = out
-    tile, costs, found = lane_array(X.shape[1]), lane_array(len(centroids)), lane_array(3)
+    tile, costs, found = lane_array(X.shape[1]), lane_array(len(centroids)), lane_array(np.int64(3))
     rows = np.empty(LANES, np.uint64)
     for start in range(first, last, LANES):
         size = next_rows(rows, start, last)

@@ -10,11 +10,14 @@ from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.progress import pulse
 from kmeans_core.engine import bounds, centers
+from kmeans_core.engine.estimates import pays_off
 from kmeans_core.engine.points import Nearest, Points
 from kmeans_core.engine.running import share
 
 Phase = Literal["start", "assign", "move"]
 StopReason = Literal["no_change", "small_move", "max_iter"]
+
+_SMALL_WORK = 4_000_000  # for one pass: too little to share, and no wait for whoever cancels
 
 
 @dataclass(frozen=True)
@@ -63,25 +66,41 @@ class Run:
         self.points = points
         self.medians = points.manhattan if medians is None else medians
         self.centroids = start
-        self.labels: Ints = np.full(rows, -1, np.int32)
+        self.labels: Ints = np.full(rows, -1, np.int32)  # -1 before the first pass
         self.iterations = 0
         self.stop_reason: StopReason = "max_iter"
-        self._safe_until = np.zeros(rows)
+        self._safe_until = np.zeros(rows)  # the total shift at which to measure the row again
         self._total_shift = np.zeros(k)
         self._sums = np.zeros((points.chunks, k, columns + 2))
         self._measured = rows
+        self._estimating = (pays_off(k, columns) and not points.manhattan) or None
+
+    def _reassign(
+        self, first: int, last: int, most_moves: int = 0, small_shift: float = 0.0
+    ) -> tuple[int, int, int, float]:
+        points = self.points
+        return bounds.reassign(
+            points.X, points.weights, self.centroids, points.manhattan, self._estimating,
+            self.labels, self._safe_until, self._total_shift, self._sums,
+            first, last, most_moves, small_shift,
+        )  # fmt: skip
 
     def assign(self) -> int:
         """Give each row to its nearest centroid. Returns how many changed cluster."""
         points = self.points
-        state = bounds.Bounds(self.labels, self._safe_until, self._total_shift, self._sums)
-        args = points.X, points.weights, self.centroids, points.manhattan, state
-        if points.chunks == 1:
-            return bounds.reassign(*args, 0, 1)[0]
         work = points.work(self._measured, len(self._total_shift)) + 12 * len(points)
-        parts = share(lambda a, b: bounds.reassign(*args, a, b), points.chunks, work)
-        changed, self._measured = map(sum, zip(*parts, strict=True))
-        return changed
+        changed, measured, *_ = zip(*share(self._reassign, points.chunks, work), strict=True)
+        self._measured = sum(measured)
+        return sum(changed)
+
+    def hurry(self, stop: StopRule) -> StopReason | None:
+        """The first assignment and the plain rounds after it, in one call."""
+        self.centroids = self.centroids.copy()
+        small = -1.0 if stop.tol is None else stop.tol * self.points.variance
+        changed, _, self.iterations, shift = self._reassign(
+            0, self.points.chunks, stop.max_iter, small
+        )
+        return _why_stop(self, stop, shift, changed) if self.iterations else None
 
     def move(self) -> float:
         """Move each centroid to the middle of its rows. Returns the total squared shift."""
@@ -130,7 +149,10 @@ def lloyd(run: Run, stop: StopRule) -> Iterator[Phase]:
     """
     run.assign()
     yield "assign"
-    reason = None
+    yield from _rounds(run, stop, None)
+
+
+def _rounds(run: Run, stop: StopRule, reason: StopReason | None) -> Iterator[Phase]:
     while reason is None:
         shift = run.move()
         yield "move"
@@ -155,6 +177,8 @@ def _why_stop(run: Run, stop: StopRule, shift: float, changed: int) -> StopReaso
 def settle(points: Points, start: Floats, stop: StopRule) -> Run:
     """Run Lloyd's algorithm to its end."""
     run = Run(points, start)
-    for _ in lloyd(run, stop):
+    is_small = points.metric == "euclidean" and points.work(len(points), len(start)) < _SMALL_WORK
+    for _ in _rounds(run, stop, run.hurry(stop)) if is_small else lloyd(run, stop):
         pass
+    pulse()
     return run

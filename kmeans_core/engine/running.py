@@ -7,10 +7,13 @@ Kernels are serial and release the GIL, and all visitors share one pool. numba's
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from hashlib import sha256
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Result = TypeVar("_Result")
@@ -21,12 +24,34 @@ _WORK_PER_THREAD = 1_000_000  # multiplications; below this, waking a thread cos
 _pool = ThreadPoolExecutor(THREADS, thread_name_prefix="kmeans")
 
 
+KERNELS: list[Any] = []
+_SOURCE = sha256(
+    b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
+).digest()
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """numba's own fails on a damaged file, and overlooks changes to a kernel's helpers."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return *super()._index_key(signature, codegen), _SOURCE
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+
 def kernel(function: _Function) -> _Function:
     """Compile on first use, and keep the result on disk for the next start."""
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     # It fails if neither the package's folder nor the user's cache folder can be written.
     with suppress(RuntimeError):
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
+    KERNELS.append(compiled)
     return cast(_Function, compiled)
 
 

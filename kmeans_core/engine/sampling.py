@@ -57,11 +57,10 @@ def coreset(points: Points, size: int, rng: Generator) -> Points:
 
 def blurred(X: Floats, rng: Generator) -> Floats:
     """X with each repeated value spread over its step, so that 1-5 ratings have no false gaps."""
-    out = X.copy()
-    for j, column in enumerate(X.T):
-        values, place = np.unique(column, return_inverse=True)
-        if 1 < len(values) <= len(column) / 2:
-            gaps = np.diff(values)
-            step = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1]))
-            out[:, j] += step[place] * rng.uniform(-0.5, 0.5, len(column))
+    out, distinct = X.copy(), 1 + np.count_nonzero(np.diff(np.sort(X.T)), axis=1)
+    for j in np.flatnonzero((distinct > 1) & (distinct <= len(X) / 2)):
+        values, place = np.unique(X[:, j], return_inverse=True)
+        gaps = np.diff(values)
+        step = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1]))
+        out[:, j] += step[place] * rng.uniform(-0.5, 0.5, len(X))
     return out

@@ -115,7 +115,7 @@ def _is_money(result: "Analysis", column: str) -> bool:
 def _adds_up(result: "Analysis", column: str) -> bool:
     about = result.prepared.columns[column]
     is_amount = kind_of(about).IS_ADDITIVE and about.unit not in (YEAR, "%", FRACTION)
-    return is_amount and "%" not in column
+    return is_amount and "%" not in column and not mentions(column, vocabulary.LEVELS)
 
 
 def outcome_of(result: "Analysis", column: str) -> Outcome | None:

@@ -1,6 +1,7 @@
 """The Profile: every column by cluster, used or not, those that differ most first."""
 
 from dataclasses import dataclass
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,18 +34,20 @@ class Ranked:
     contrast: Contrast
     is_feature: bool
     by_chance: bool  # never for a feature: the clusters were made to differ in it
+    among_features: bool  # Texts have none, so there is no point in saying that it is not one.
 
     @property
     def remark(self) -> str:
         if self.is_feature:
             return "Feature"
+        remarks = ["not used"] * self.among_features
         if self.by_chance:
-            return "Not used; could be chance"
-        if isinstance(self.variable, Choices) and self.variable.is_grouping:
+            remarks.append("could be chance")
+        elif isinstance(self.variable, Choices) and self.variable.is_grouping:
             agreement = agreement_of(self.contrast.counts)
             if agreement >= _AGREES_IN_PART:
-                return f"Not used; matches the clusters {agreement_in_words(agreement)}"
-        return "Not used"
+                remarks.append(f"matches the clusters {agreement_in_words(agreement)}")
+        return "; ".join(remarks).capitalize()
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +76,13 @@ def ranked_columns(result: "Analysis") -> list[Ranked]:
     unused = np.array([variable.column not in used for variable in variables], bool)
     by_chance = np.zeros(len(variables), bool)
     by_chance[unused] = within_chance(np.array([each.p_value for each in contrasts])[unused])
-    found = map(Ranked, variables, contrasts, (~unused).tolist(), by_chance.tolist())
+    among = repeat(result.describer.has_features)
+    found = map(Ranked, variables, contrasts, (~unused).tolist(), by_chance.tolist(), among)
     return sorted(found, key=lambda each: -each.contrast.strength)
 
 
 def lines_of(result: "Analysis", ranked: Ranked, most: int) -> list[Line]:
-    """Of a category, the `most` values whose shares differ most."""
+    """Of a category, the `most` values whose shares differ most; or all, of hardly more."""
     variable = ranked.variable
     if isinstance(variable, Numbers):
         return [number_line(result, variable, ranked.contrast, variable.measure)]
@@ -97,7 +101,7 @@ def lines_of(result: "Analysis", ranked: Ranked, most: int) -> list[Line]:
     lines.sort(
         key=lambda line: -(np.nan_to_num(line.values - line.values[-1]) ** 2) @ counts.sum(1)
     )
-    return lines[: 1 if variable.size == 2 else most]
+    return lines[: 1 if variable.size == 2 else most + 2 * (len(lines) <= most + 2)]
 
 
 def number_line(result: "Analysis", variable: Numbers, found: Contrast, measure: str) -> Line:
@@ -127,10 +131,7 @@ def profile_note(result: "Analysis") -> str:
     ]
     if unused := sum(not each.is_feature for each in result.exhibits.ranked_columns()):
         allowing = f", allowing for there being {unused:,}" * (unused > 1)
-        notes.append(
-            f"Unused columns are tested against chance{allowing}. Features cannot be, since the "
-            "clusters were made to differ in them."
-        )
+        notes.append(f"Columns that shaped no cluster are tested against chance{allowing}.")
     if flagged := int(result.prepared.encoded.flagged.sum()):
         notes.append(f"These figures leave out {count(flagged, 'flagged row')}.")
     return " ".join(notes)

@@ -157,6 +157,8 @@ def left_out_rows(result: "Analysis", most: int | None = None) -> pd.DataFrame:
 
 def listed_columns(result: "Analysis") -> list[str]:
     prepared = result.prepared
+    if result.describer.thumbnails(prepared.clustered[:1]):  # A picture says more than its figures.
+        return [*result.describer.own_columns]
     first = [*result.describer.own_columns, prepared.label_column]
     return [name for name in dict.fromkeys([*first, *prepared.table.kinds]) if name][:_LISTED]
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from kmeans_core.base.arrays import Ints
@@ -21,7 +22,7 @@ _BARS = 400
 def _curve(
     sweep: Sweep, score: str, title: str, chosen: int, marked: int | None, word: str
 ) -> go.Figure:
-    values = sweep.scores[score].dropna()
+    values = _scores(sweep, score).dropna()
     line: dict[str, Any] = {
         "type": "scatter",
         "mode": "lines+markers",
@@ -61,7 +62,7 @@ def elbow(sweep: Sweep, chosen: int) -> Chart:
 
 
 def _peak(sweep: Sweep, score: str, name: str, chosen: int, note: str) -> Chart:
-    best = int(sweep.scores.index[int(sweep.scores[score].argmax())])
+    best = int(sweep.measures.index[int(_scores(sweep, score).argmax())])
     curve = _curve(sweep, score, name[0].upper() + name[1:], chosen, best, "highest")
     return Chart(f"The {name} is highest at k = {best}", curve, note)
 
@@ -232,3 +233,7 @@ def gap_or_none(found: Crossing) -> Chart:
         ),
         "The rows along the line from one to the other. Look for a deep valley halfway.",
     )
+
+
+def _scores(sweep: Sweep, score: str) -> "pd.Series[float]":
+    return (sweep.measures if score in sweep.measures else sweep.scores)[score]

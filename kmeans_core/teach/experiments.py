@@ -167,7 +167,7 @@ def _swept(shape: Shape, rows: int, groups: int, spread: float, seed: int) -> tu
 
 def choosing_k(k: int, groups: int) -> Choosing:
     X, sweep = _swept("blobs", 60 * groups, groups, 0.55, 3)
-    inertia, silhouette = sweep.scores["inertia"], sweep.scores["silhouette"]
+    inertia, silhouette = sweep.measures["inertia"], sweep.measures["silhouette"]
     at_ten = f"At k = 10 it is {number(inertia[10])}, and with"
     answer = (
         f"At k = {k}, inertia is {number(inertia[k])}: {percent(1 - inertia[k] / inertia[k - 1])} "

@@ -52,7 +52,7 @@ def scan(files: Sequence[PictureFile], name: str = "Pictures") -> Scanned:
         report(start / len(files), f"Looking at {count(len(files), 'picture')}")
         found += parallel_map(look_at, files[start : start + _BATCH])
     if sum(isinstance(each, Colors) for each in found) < 2:
-        raise InputError("Groups need at least 2 pictures. Add PNG, JPEG, WebP or TIFF files.")
+        raise InputError("Groups need at least 2 pictures. Add some, such as PNG or JPEG files.")
     blank = np.full(len(COLOR_NAMES), np.nan)
     shares = np.array([blank if isinstance(each, str) else each.named for each in found])
     frame = pd.DataFrame(shares.round(4), columns=COLOR_NAMES)

@@ -62,7 +62,11 @@ class Corpus(Embedded):
         return np.flatnonzero(found.fill_null(False).to_numpy())
 
     def why_left_out(self, result: Analysis, row: int) -> str:
-        return "no other text has a word like any of its own" if self.texts[row] else "it is empty"
+        if not self.texts[row]:
+            return "it is empty, or stands for a blank"
+        if self.words.has_a_word(row):
+            return "too few other texts have a word like its own"
+        return "it has only very common words, or none"
 
     def snippet(self, row: int, most: int = _SNIPPET) -> str:
         return shortened(" ".join(self.texts[row][: 2 * most].split()), most)
@@ -111,8 +115,11 @@ class Corpus(Embedded):
         return pd.DataFrame({"Text": [*map(self.snippet, rows)]}, index=numbers)
 
     def typical(self, result: Analysis, cluster: int, most: int = 5) -> Ints:
-        """With no text twice."""
-        return self._different(typical_rows(result, cluster, 20 * most), most)
+        """With no text twice, and last those that only a like word has placed."""
+        rows = typical_rows(result, cluster, 20 * most)
+        if self.by == "words":
+            rows = rows[np.argsort(~self.words.has_telling_word()[rows], kind="stable")]
+        return self._different(rows, most)
 
     def settings(self, result: Analysis) -> Iterator[tuple[str, str]]:
         method = {"words": "TF-IDF, reduced by SVD", "meaning": meaning.MODEL}

@@ -22,8 +22,9 @@ from kmeans_core.features.prepared import Prepared, prepare_vectors
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
 
-MOST_SUGGESTED = 20  # More than this nobody reads. Looking inside one finds the finer ones.
+_MOST_SUGGESTED = 20  # More than this nobody reads. Looking inside one finds the finer ones.
 
+_EACH = 15  # rows, for each of the clusters that the search tries past 8
 _RECIPE = Recipe((), "none", metric="cosine", spread=False)
 
 
@@ -37,7 +38,7 @@ class Embedded(Describer):
 
     def _use(self, prepared: Prepared) -> None:
         self.prepared, self.study = prepared, study_of(prepared)
-        self.study.most_swept = MOST_SUGGESTED
+        self.study.most_swept = min(max(len(prepared.X) // _EACH, 8), _MOST_SUGGESTED)
 
     def setting_aside(self, numbers: tuple[int, ...]) -> "Embedded":
         """The same, but that these rows shape no cluster."""

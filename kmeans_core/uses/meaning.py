@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
@@ -41,6 +42,14 @@ def _local_files() -> tuple[str, ...] | None:
 
     found = [try_to_load_from_cache(MODEL, name, revision=REVISION) for name in _FILES]
     return tuple(map(str, found)) if all(isinstance(path, str) for path in found) else None
+
+
+def check_installed() -> None:
+    if not find_spec("onnxruntime"):
+        raise InputError(
+            "Grouping by meaning needs the package onnxruntime, which is not installed. On a Mac "
+            "it comes with the app under Python 3.11 to 3.13. Grouping by words works without it."
+        )
 
 
 def is_downloaded() -> bool:
@@ -103,6 +112,7 @@ def _load(model: str, tokenizer: str) -> tuple[Any, Any]:
 
 def embed(texts: Sequence[str]) -> Floats:
     """(texts, 384). An empty text is all NaN."""
+    check_installed()
     session, tokenizer = _load(*(_local_files() or download()))
 
     def one(text: str) -> Floats:

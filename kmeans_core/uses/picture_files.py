@@ -59,7 +59,9 @@ def given_files(sources: Iterable[PictureSource]) -> list[PictureFile]:
 
 def is_zip(name: str, data: bytes) -> bool:
     """An Office file is one too, but of no pictures."""
-    return data.startswith(ZIP_MARK) and not name.lower().endswith(("docx", "xlsx", "pptx"))
+    return data.startswith((ZIP_MARK, b"PK\x05\x06")) and not name.lower().endswith(
+        ("docx", "xlsx", "pptx")
+    )
 
 
 def uploaded_files(uploads: Sequence[tuple[str, bytes]]) -> list[PictureFile]:

@@ -65,7 +65,7 @@ def peek(source: PictureSource) -> Image.Image:
         raise
     except (OSError, ValueError, SyntaxError) as error:
         raise InputError(
-            "This file cannot be opened as a picture. Upload a PNG, JPEG, WebP or TIFF."
+            "This file cannot be opened as a picture. Upload a PNG, JPEG, WebP, TIFF, GIF or BMP."
         ) from error
     if image.width * image.height > MAX_PIXELS:
         raise InputError(_TOO_LARGE)

@@ -9,8 +9,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.progress import pulse, report
@@ -18,7 +19,8 @@ from kmeans_core.base.progress import pulse, report
 _COMPONENTS = 40  # More add mostly noise, which short texts suffer from.
 _MOST_WORDS = 100_000
 _KEYWORDS = 10
-_STEM = 4  # letters: "pricey" is like "prices"
+_ENDING = re.compile(r"(?<=...)(?:ings?|ies|ed|es|ey|ly|[sye])$")  # "pricey" is like "prices"
+_FEW = 5  # texts, that make no topic of their own
 _NO_WORDS = (
     "These texts have no words that tell them apart. Check that this is the column with the text, "
     "and that its language is written with spaces."
@@ -49,10 +51,10 @@ _WORD = re.compile(
 class Words:
     weights: Any  # a sparse (texts, words) matrix of TF-IDF
     vocabulary: list[str]  # in order
-    stems: Any  # the same for the beginnings of words, rare and common ones too
+    stems: Any  # the same for words without their endings, rare and common ones too
 
     def vectors(self) -> Floats:
-        """(texts, components). A text that nothing links to any other is all NaN."""
+        """(texts, components). A text that nothing links to a topic is all NaN."""
         from sklearn.utils.extmath import randomized_svd
 
         report(0.3, "Finding the main themes")
@@ -65,8 +67,26 @@ class Words:
             np.asarray(self.stems.sum(axis=0)).reshape(-1, 1), 1e-9
         )
         vectors[alone] = self.stems[alone] @ of_stems
-        vectors[np.linalg.norm(vectors, axis=1) < 1e-9] = np.nan
+        vectors[(np.linalg.norm(vectors, axis=1) < 1e-9) | self._are_apart()] = np.nan
         return vectors
+
+    def _are_apart(self) -> Mask:
+        """Three times "ok" among many answers: no word leads from them to any topic."""
+        from scipy.sparse import block_array, csr_array
+        from scipy.sparse.csgraph import connected_components
+
+        texts, words = self.stems.shape
+        links = block_array([[None, self.stems], [csr_array((words, texts)), None]], format="csr")
+        island = connected_components(links, directed=False)[1][:texts]
+        is_small = np.bincount(island)[island] < _FEW
+        return np.asarray(is_small & (is_small.mean() < 0.5))
+
+    def has_telling_word(self) -> Mask:
+        return np.asarray(np.diff(self.weights.indptr) > 0)
+
+    def has_a_word(self, text: int) -> bool:
+        """Other than the common ones."""
+        return bool(self.stems.indptr[text + 1] > self.stems.indptr[text])
 
     def having(self, word: str) -> Floats:
         """For each text: 1 if it has the word."""
@@ -140,7 +160,7 @@ def count_words(texts: Sequence[str]) -> Words:
     if not len(telling):
         raise InputError(_NO_WORDS)
     telling = np.sort(telling[np.argsort(-having[telling], kind="stable")[:_MOST_WORDS]])
-    stem_of = np.unique(words.astype(f"U{_STEM}"), return_inverse=True)[1]
+    stem_of = pd.factorize(np.array([_ENDING.sub("", word) for word in words], object))[0]
     by_stem = csr_array((np.ones(len(words)), stem_of, np.arange(len(words) + 1)))
     weights, stems = (
         TfidfTransformer(sublinear_tf=True).fit_transform(each)

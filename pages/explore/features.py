@@ -68,7 +68,7 @@ parts = {
     "Distance and seed": feature_settings.distance_and_seed,
 }
 show_open_folds(parts, workspace)
-next_page("explore/step_through", "Step through")
+next_page("explore/choose_k", "Choose k", ("explore/step_through", "Or watch k-means step by step"))
 if prepared:
     with views:
         show_suggestions(workspace)

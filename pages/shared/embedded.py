@@ -8,7 +8,6 @@ from kmeans_core.analysis import Analysis
 from kmeans_core.explain.rows import left_out_rows
 from kmeans_core.export.delimited import frame_to_csv
 from kmeans_core.export.file_names import csv_name
-from kmeans_core.uses.embedded import MOST_SUGGESTED
 from pages.shared.cards import show_cards
 from pages.shared.choosing import k_picker, show_curves, show_verdict
 from pages.shared.map.section import show_map
@@ -33,7 +32,7 @@ def show_groups(
         sweep = result.sweep
         with picker:
             k_picker(sweep, result.k, lambda k: workspace.change(k=k), f"{word}s")
-            if result.k == sweep.best_k >= MOST_SUGGESTED - 1:
+            if result.k == sweep.best_k >= result.study.most_swept - 1:
                 st.caption(f"For finer {word}s, pick one on the map below, and look inside it.")
             title = f"Why {sweep.best_k} {word}s?"
             with (why := st.expander(title, key="why_this_many", on_change="rerun")):

@@ -52,6 +52,7 @@ def run_page(page: st.Page) -> None:
             page.run()
             if is_about_the_table:
                 _summarize(session.main, summary)
+                session.main.work_ahead()
     except PageEnds:
         pass
     except InputError as error:

@@ -210,6 +210,11 @@ def page_of(items: _Items, size: int, key: str) -> _Items:
     return shown
 
 
-def next_page(path: str, label: str) -> None:
+def next_page(path: str, label: str, detour: tuple[str, str] | None = None) -> None:
+    """`detour` is the path and label of a page to offer beside it."""
     st.divider()
-    st.page_link(f"pages/{path}.py", label=f"**Next: {label}**", icon=":material/arrow_forward:")
+    with st.container(horizontal=True):
+        icon = ":material/arrow_forward:"
+        st.page_link(f"pages/{path}.py", label=f"**Next: {label}**", icon=icon)
+        if detour:
+            st.page_link(f"pages/{detour[0]}.py", label=detour[1], icon=":material/play_arrow:")

@@ -141,7 +141,7 @@ def test_bad_texts_and_pictures_leave_the_earlier_ones_in_place(visit):
     assert "300 texts fall into 5 topics" in visitor.click("Back to Support").text
     visitor.go("uses/images").upload(b"no picture", "x.png")
     assert "cannot be opened as a picture" in visitor.errors
-    assert "Here it is in the best 6" in visitor.text
+    assert "Here it is in 6 colors" in visitor.text
 
 
 def test_a_file_that_does_not_fit_the_memory_budget_is_turned_away(visit, monkeypatch):

@@ -104,3 +104,9 @@ def test_limits_and_too_few_pictures_name_their_cause(monkeypatch):
     monkeypatch.setattr(limits, "MAX_COLLECTION_BYTES", 1_000_000)
     with pytest.raises(InputError, match="unpacked"):
         Stages().analysis(Project("collection", files=(zipped([("a.png", bytes(2_000_000))]),)))
+
+
+def test_four_pairs_are_four_groups():
+    colors = "#d01010 #cc1414 #10a020 #14a024 #1020d0 #1424cc #f0e010 #ece014".split()
+    groups = cluster_images(Image.new("RGB", (9, 9), color) for color in colors)
+    assert (groups.k, groups.analysis.sweep.verdict.kind) == (4, "groups")

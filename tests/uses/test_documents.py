@@ -148,11 +148,14 @@ def test_the_model_is_asked_for_by_revision_with_no_token_and_a_silent_server_is
 
 def test_a_short_text_gets_a_topic_by_a_like_word_and_the_rest_are_listed():
     given = ["prices too high", "high prices", "slow delivery", "delivery was slow"] * 8
-    topics = cluster_documents([*given, "Pricey!", "never delivered", "zebra", ""], 2)
+    odd = ["ok", "ok", "ok", "nothing", "slowworm"]
+    topics = cluster_documents([*given, "Pricey!", "never delivered", "zebra", "", *odd], 2)
     assert [*topics.labels[32:34]] == [topics.labels[0], topics.labels[2]]
     listed = left_out_rows(topics.analysis)
-    assert [*listed["text"]] == ["zebra", ""]
-    assert [*listed["Why"]] == ["No other text has a word like any of its own", "It is empty"]
+    assert [*listed["text"]] == ["zebra", "", *odd]
+    causes = ["Too few", "empty", *["Too few"] * 3, "common words", "Too few"]
+    assert all(cause in why for cause, why in zip(causes, listed["Why"], strict=True))
+    assert max(topics.analysis.describer.typical(topics.analysis, c, 1)[0] for c in (0, 1)) < 32
 
 
 def test_no_more_topics_are_suggested_than_a_person_would_read():

@@ -115,6 +115,6 @@ def _list(result: Analysis, rows: Ints) -> None:
         frame,
         placeholder="",
         column_config={single_rows.PICTURE: st.column_config.ImageColumn()},
-        row_height=64 if single_rows.PICTURE in frame else None,
+        row_height=96 if single_rows.PICTURE in frame else None,
         key=f"{rows[0]} {len(rows)}",  # Or it would keep the last table's widths and sorting.
     )

@@ -4,6 +4,8 @@ import gc
 import os
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -13,20 +15,26 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.progress import reserving_with
 from kmeans_core.features.encoder import Encoder
 from kmeans_core.features.prepared import Prepared
-from kmeans_core.project import File
+from kmeans_core.project import File, Project
 from kmeans_core.recipe import Recipe
 from kmeans_core.shape.rows import Rows
 from kmeans_core.stages import Stages
 from kmeans_core.tables.table import ReadOptions, Table
 from kmeans_core.tables.typed_sources import PARQUET_MARK, parquet_shape
+from pages.shared.server import warm_up
 
 if TYPE_CHECKING:
+    from kmeans_core.choose.sweep import Study
     from kmeans_core.uses.collection import Scanned
     from kmeans_core.uses.documents import By, Corpus
     from kmeans_core.uses.pictures import Picture
 
 _Value = TypeVar("_Value")
 
+CONTAINER_LIMITS = (  # by cgroup version 2, and 1
+    Path("/sys/fs/cgroup/memory.max"),
+    Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
+)
 _BYTES_PER_PIXEL = 30
 _BYTES_PER_TEXT = {"words": 3_000, "meaning": 20_000}
 _MATRIX_BYTES_PER_CELL = 16  # the part of the next that is the matrix
@@ -37,9 +45,17 @@ _TEXT_GROWTH, _PACKED_GROWTH = 10, 50
 
 
 def total() -> int:
-    """$KMEANS_MEMORY_GB, or 60% of the machine's memory."""
+    """$KMEANS_MEMORY_GB, or 60% of the memory of the machine or its container."""
     gigabytes = os.environ.get("KMEANS_MEMORY_GB")
-    return int(float(gigabytes) * 1e9 if gigabytes else 0.6 * psutil.virtual_memory().total)
+    return int(float(gigabytes) * 1e9 if gigabytes else 0.6 * _memory())
+
+
+def _memory() -> int:
+    limits = [psutil.virtual_memory().total]
+    for path in CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # There is no such file, or it says "max".
+            limits.append(int(path.read_text()))
+    return min(limits)
 
 
 def guess_for_file(data: bytes) -> int:
@@ -127,6 +143,10 @@ class BudgetedStages(Stages):
         )
         with reserving_with(lambda size: claim.resize(max(size - claimed, 0))):
             return claim.held_by(super().prepare(rows, recipe, encoder))
+
+    def study(self, project: Project) -> "Study":
+        warm_up.wait()
+        return super().study(project)
 
     def index_texts(self, table: Table, column: str, by: "By") -> "Corpus":
         claim = Claim(8 * table.raw.nbytes + len(table) * _BYTES_PER_TEXT[by])

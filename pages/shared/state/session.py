@@ -62,6 +62,10 @@ class Session:
 
     def _put(self, slot: str, project: Project) -> None:
         self.workspaces[slot].put(project)
+        if slot in ("picture", "collection"):  # Images shows whichever the user's own work is in.
+            other = self.picture if slot == "collection" else self.collection
+            stays = bool(project.files) or not other.project.files
+            self.tab.write("many pictures", (slot == "collection") == stays)
 
     def take(self, workspace: Workspace, files: Sequence[File], as_log: bool = False) -> None:
         """Open what was dropped on a page: a table, texts or a picture, a model, or a project."""

@@ -5,6 +5,7 @@ is a progress bar, and where a newer click can interrupt it.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ from kmeans_core.shape.rows import Rows
 from kmeans_core.stages import fitted_of
 from kmeans_core.tables.table import Table
 from pages.shared.server.budget import BudgetedStages
+from pages.shared.server.head_start import HeadStart
 from pages.shared.state.history import History, Step
 from pages.shared.state.tab_storage import TabStorage
 
@@ -54,6 +56,7 @@ class Workspace:
         self._pending: list[tuple[Change, str, str]] = []
         self._opened_as = ""  # the name of the project file that this came in, if any
         self._is_touched = False
+        self._head_start = HeadStart()
 
     def table(self) -> Table:
         return self.stages.table(self.project)
@@ -74,6 +77,13 @@ class Workspace:
 
     def analysis(self) -> "Analysis":
         return self.stages.analysis(self.project)
+
+    def work_ahead(self) -> None:
+        """Begin what the next pages will need of an uploaded table."""
+        if self.project.files and not self.project.fitted:
+            with suppress(InputError):
+                features = self.stages.features(self.project)
+                self._head_start.begin(features.prepared, lambda: features.study)
 
     def features_digest(self) -> str:
         """Changes whenever the features do, and is the same after a refresh."""
@@ -142,6 +152,8 @@ class Workspace:
 
     def put(self, project: Project) -> None:
         """Take up a project that is known to work."""
+        if (project.table_id, project.recipe) != (self.project.table_id, self.project.recipe):
+            self._head_start.cancel()
         if project.source_id != self.project.source_id:
             is_saved = project.fitted and project.fitted.assessment
             self._opened_as = project.fitted.origin if project.fitted and is_saved else ""

@@ -24,7 +24,7 @@ def show_collection(workspace: Workspace) -> None:
     result = workspace.analysis()
     collection, table = result.describer, workspace.table()
     assert isinstance(collection, Collection)
-    lead(f"{table.title}: {result.exhibits.headline()}")
+    lead(f"{table.title}: " * (len(workspace.project.files) < 2) + result.exhibits.headline())
     st.caption("This sees color, and not subject: a red car goes with a red apple.")
     groups, stem = PictureGroups(collection, result), file_stem(table.name)
     with st.container(horizontal=True):

@@ -60,9 +60,21 @@ export class Panels extends Surface {
   }
 
   /** In pixels. A grid has none, since they would hide too much. */
-  badges({ view, axes }) {
-    const shown = this.panels.length === 1 && this.scene.is_by_cluster ? this.scene.middles : [];
-    return shown.map((at) => at[axes[0]] !== null && [view.x(at[axes[0]]), view.y(at[axes[1]])]);
+  badges({ view, axes, points }) {
+    const { is_by_cluster, middles, shades } = this.scene;
+    const shown = this.panels.length === 1 && is_by_cluster ? middles : [];
+    const found = shown.map(
+      (at) => at[axes[0]] !== null && [view.x(at[axes[0]]), view.y(at[axes[1]])],
+    );
+    // One that would hide most of its cluster stands beside it.
+    const hidden = shown.map(() => 0);
+    for (let row = 0; row < shades.length; row += Math.ceil(shades.length / 1000)) {
+      const [x, y] = found[shades[row]] || [];
+      const away = Math.hypot(view.x(points.x[row]) - x, view.y(points.y[row]) - y);
+      hidden[shades[row]] += away < BADGE_RADIUS ? 1 : -1;
+    }
+    const aside = (x) => x + (x > this.width / 2 ? -2.5 : 2.5) * BADGE_RADIUS;
+    return found.map((at, cluster) => (at && hidden[cluster] > 0 ? [aside(at[0]), at[1]] : at));
   }
 
   repaint() {
