@@ -5,6 +5,7 @@ import streamlit as st
 from pages.shared.frame import run_page
 
 st.set_page_config(page_title="K-Means Explorer", page_icon="🎯", layout="wide")
+st.set_option("client.showErrorDetails", "none")  # Community Cloud overrides config.toml.
 
 explore = [
     st.Page("pages/explore/data.py", title="Data", icon="📄", default=True),

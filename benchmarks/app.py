@@ -3,6 +3,7 @@
 import tempfile
 from functools import partial
 from pathlib import Path
+from time import process_time
 
 import numpy as np
 import pandas as pd
@@ -19,8 +20,9 @@ SIZES = {
     "1,000,000": (1_000_000, 10),
     "2,000 × 2,000 columns": (2_000, 2_000),
 }
-PAGES = ("Features", "Step through", "Choose k", "Clusters", "Export")
-MOST_EXACT_SILHOUETTES = 100_000  # Their time grows with the square of the rows.
+PAGES = ("Features", "Step through", "Choose k", "Clusters", "Map", "Export")
+_FOLDS = {"The model, to": "Model", "Python, to": "Script"}
+MOST_EXACT_SILHOUETTES = 20_000  # Their time grows with the square of the rows.
 
 
 def purchases(lines: int) -> pd.DataFrame:
@@ -59,9 +61,9 @@ def _main_path(tab: Tab, path: Path, has_sql: bool) -> dict[str, float]:
 
     times = {"Data: upload": clock(partial(tab.upload, path))}
     times |= {title: visit(title) for title in PAGES}
-    for name in ("CSV", "Excel", "Report", "Model"):
+    for name in ("CSV", "Slides", "Report", "Save project"):
         times[f"Download: {name}"] = clock(partial(tab.download, name))
-    for fold, name in {"Python, to": "Script", **({"SQL, to": "SQL"} if has_sql else {})}.items():
+    for fold, name in (_FOLDS | ({"SQL, to": "SQL"} if has_sql else {})).items():
         times[f"Download: {name}"] = clock(partial(tab.unfold, fold))
         times[f"Download: {name}"] += clock(partial(tab.download, name))
     times["The slowest of these pages again"] = max(map(visit, PAGES))
@@ -79,7 +81,7 @@ def _other_uses(tab: Tab, folder: Path, rows: int) -> dict[str, float]:
     times = {}
     for title, file, downloads in (
         ("Customers", "log.csv", ["Customers with segments"]),
-        ("Documents", "texts.txt", ["CSV", "Excel", "Report"]),
+        ("Documents", "texts.txt", ["CSV", "Slides", "Report"]),
         ("Images", "picture.png", ["Picture at full size", "Palette"]),
     ):
         tab.go(title)
@@ -124,7 +126,10 @@ def functions() -> None:
             "trace": partial(core.trace, X, X[:6]),
             "sweep": partial(core.sweep, X),
             "to_csv": result.to_csv,
-            "to_excel": result.to_excel,
+            "to_pptx": result.to_pptx,
+            "suggest": partial(core.suggest, table),
+            "describe": partial(result.describe, np.arange(0, rows, 7)),
+            "by_cluster": partial(result.by_cluster, "region"),
             "to_html": result.to_html,
             "to_python": result.to_python,
             "Model.predict": partial(model.predict, table),
@@ -143,9 +148,25 @@ def functions() -> None:
         if rows <= MOST_EXACT_SILHOUETTES:
             labels = result.members
             works["silhouette_samples"] = partial(core.silhouette_samples, X, labels)
-        results[size] = {name: seconds(timed(work, 2)[0]) for name, work in works.items()}
+        results[size] = {name: seconds(timed(work, 1)[0]) for name, work in works.items()}
     _table(results, "From Python")
 
 
+def wide() -> None:
+    rng = np.random.default_rng(0)
+    group, codes = rng.integers(5, size=20_000), np.array([f"v{i}" for i in range(12)])
+    answers = {
+        f"q{j}": codes[
+            np.where(rng.random(20_000) < 0.4, group * j % 12, rng.integers(12, size=20_000))
+        ]
+        for j in range(1, 41)
+    }
+    heads("analyze", "Time", "Processor time")
+    tables = {"2,000 × 2,000": business_table(2_000, 2_000), "20,000 × 40 categories": answers}
+    for name, columns in tables.items():
+        table, began = core.read_table(csv_bytes(pd.DataFrame(columns))), process_time()
+        line(name, seconds(clock(partial(core.analyze, table))), seconds(process_time() - began))
+
+
 if __name__ == "__main__":
-    run(pages=pages, functions=functions)
+    run(pages=pages, functions=functions, wide=wide)

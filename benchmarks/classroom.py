@@ -21,7 +21,7 @@ from tests.driving import COUNT_RUNS, IDLE, chromium_path, running_app
 
 VISITORS = 30
 ARRIVAL_SECONDS = 120
-PAGES = ("Features", "Step through", "Choose k", "Clusters", "Export", "Data")
+PAGES = ("Features", "Step through", "Choose k", "Clusters", "Map", "Export", "Data")
 
 
 class Tally:

@@ -7,7 +7,7 @@ from statistics import median
 from time import perf_counter
 
 import kmeans_core as core
-from benchmarks.timing import business_table, clock, csv_bytes, heads, line, run, seconds
+from benchmarks.timing import DATA, business_table, clock, csv_bytes, heads, line, run, seconds
 from kmeans_core.figures import choosing
 from kmeans_core.teach.setup import Setup
 from tests.driving import Tab, running_app, running_browser
@@ -131,6 +131,32 @@ def pages() -> None:
                     _compare(f"{name}, {rows:,} rows", ours[name], theirs)
 
 
+def upload() -> None:
+    """Upload a real table, and open Clusters: after reading the preview, and on a first launch."""
+
+    def clusters(address: str, reading: float) -> float:
+        tab = Tab(browser, address)
+        if tab.page.locator("input[type=file]").count():  # The bare app has its charts already.
+            tab.upload(path)
+        tab.page.wait_for_timeout(1_000 * reading)
+        took = clock(lambda: (tab.go("Clusters"), tab.wait_for_charts()))
+        tab.context.close()
+        return took
+
+    heads("Opening Clusters", "Ours", "Bare Streamlit", "Ours ÷ bare")
+    path = DATA / "tables" / "CC GENERAL.csv"
+    with tempfile.TemporaryDirectory() as folder, running_browser() as browser:
+        (bare := Path(folder, "bare.py")).write_text(_BARE)
+        Path(folder, "figures.json").write_text(json.dumps(_figures(core.read_table(path))))
+        with running_app(bare) as (address, _):
+            theirs = median(clusters(address, 3) for _ in range(3))
+        with running_app() as (address, _):
+            _compare("3 s after the upload", median(clusters(address, 3) for _ in range(3)), theirs)
+            _compare("At once", median(clusters(address, 0) for _ in range(3)), theirs)
+        with running_app(NUMBA_CACHE_DIR=f"{folder}/compiled") as (address, _):
+            _compare("At once, on the very first launch", clusters(address, 0), theirs)
+
+
 def _compare(name: str, ours: float, bare: float) -> None:
     line(name, seconds(ours), seconds(bare), f"{ours / bare:.1f}")
 
@@ -157,4 +183,4 @@ def player() -> None:
 
 
 if __name__ == "__main__":
-    run(pages=pages, player=player)
+    run(pages=pages, upload=upload, player=player)

@@ -48,7 +48,11 @@ if __name__ == "__main__":
         for title, name in (("Choose k", "choose_k"), ("Clusters", "clusters")):
             tab.go(title)
             save(tab, name)
-        tab.open("lessons")
+        tab.go("Map")
+        with tab.rerun():
+            tab.page.get_by_role("button", name="2. ").click()
+        save(tab, "map")
+        tab.open("lessons?guess=No")
         tab.page.get_by_label("Regions").check()
         tab.page.locator("canvas.chart").focus()
         for key in ("ArrowRight", "ArrowRight", "ArrowRight", "r"):

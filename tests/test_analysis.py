@@ -127,7 +127,7 @@ def test_an_ambiguous_column_is_never_silently_left_out_of_the_features():
 def test_kept_centroids_are_used_as_they_are():
     result = analyze(pd.DataFrame(T, columns=["x"]), Recipe(scaling="none", centroids=[[0], [1]]))
     assert result.labels.tolist() == [2, 1, 1, 1]
-    assert "your own choice" in result.exhibits.assessment()
+    assert "these borders need not all follow" in result.exhibits.assessment()
     assert analyze(
         pd.DataFrame(T, columns=["x"]), replace(result.recipe, centroids=None)
     ).labels.tolist() == [1, 1, 2, 2]

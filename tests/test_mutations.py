@@ -14,7 +14,7 @@ from made_up import csv, every_kind, people
 from PIL import Image
 
 from kmeans_core import InputError, Model, Recipe, analyze, read_table, restore, segment_image
-from kmeans_core.teach.lessons import DOZEN
+from kmeans_core.teach.experiments import DOZEN
 from kmeans_core.teach.setup import Setup
 
 ROUNDS = int(os.environ.get("MUTATION_ROUNDS", "60"))

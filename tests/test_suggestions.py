@@ -17,7 +17,7 @@ from kmeans_core.engine.learned_scaling import gain
 from kmeans_core.engine.quick_fits import quick_gains
 from kmeans_core.explain.rows import why
 from kmeans_core.explain.view import make_view
-from kmeans_core.teach import lessons
+from kmeans_core.teach import experiments
 from kmeans_core.teach.player_data import player_data_of
 
 TRUTH = np.repeat(np.arange(3), 100)
@@ -91,7 +91,7 @@ def test_learned_scaling_parts_stretched_groups_and_is_suggested():
     assert (result.k, result.sweep.has_clusters) == (3, True)
     assert adjusted_rand_score(TRUTH, result.labels) > 0.95
     assert np.allclose(result.means, frame.groupby(result.labels).mean())
-    assert "scaling it gets 100%" in lessons.shapes_defeat("stretched", 0.5, True).answer
+    assert experiments.shapes_defeat("stretched", 5, scaling="learned").truth == experiments.YES
 
 
 def test_learned_scaling_is_as_good_on_iris_as_a_mixture_with_one_covariance():

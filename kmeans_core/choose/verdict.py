@@ -184,7 +184,7 @@ def judge(found: Findings) -> Verdict:
 def _are_tiny_groups(found: Findings, k: int) -> bool:
     """Two or three rows each count as lopsided, however far apart the groups lie."""
     split = found.splits[k]
-    are_tiny = 2 <= split.smallest_rows <= 3 and split.largest_share <= 1.5 / k
+    are_tiny = k > 2 and 2 <= split.smallest_rows <= 3 and split.largest_share <= 1.5 / k
     return are_tiny and found.silhouette[k] >= _TIGHT and found.ceiling(k) == "groups"
 
 

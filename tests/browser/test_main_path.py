@@ -19,7 +19,8 @@ def test_upload_a_table_and_leave_with_clusters(open_tab, tmp_path):
     expect(tab.main).to_contain_text("people.csv: 150 rows and 4 columns")
     tab.click("Next: Features", "link")
     expect(tab.main).to_contain_text("2 features: age and income")
-    tab.click("Next: Step through", "link")
+    expect(tab.main).to_contain_text("Next: Choose k")
+    tab.click("Or watch k-means step by step", "link")
     tab.page.get_by_role("button", name="Jump to the end").click()
     expect(tab.page.locator(".say")).to_contain_text("Stopped: no row changed cluster")
     tab.click("Next: Choose k", "link")
@@ -107,7 +108,7 @@ def test_a_collection_of_pictures(open_tab):
         tab.page.locator("input[type=file]").set_input_files(
             [{"name": name, "mimeType": "image/jpeg", "buffer": data} for name, data in files]
         )
-    expect(tab.main).to_contain_text("41 files: 40 pictures fall into 5 groups")
+    expect(tab.main).to_contain_text("40 pictures fall into 5 groups")
     assert tab.page.locator(".contact-sheet img").first.evaluate("img => img.naturalWidth") > 30
     tab.rename("Favorites")
     archive = zipfile.ZipFile(io.BytesIO(tab.download("A folder for each group")))

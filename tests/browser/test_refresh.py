@@ -86,10 +86,10 @@ def test_a_picture_keeps_its_number_of_colors(open_tab):
     tab.upload(file := ("glow.png", out.getvalue()))
     with tab.rerun():
         tab.page.get_by_role("slider", name="Colors (k)").press("ArrowRight")
-    expect(tab.main).to_contain_text("the best 7")
+    expect(tab.main).to_contain_text("7 colors")
     refresh(tab, "images", file)
     expect(tab.main).to_contain_text("glow.png has")
-    expect(tab.main).to_contain_text("the best 7")
+    expect(tab.main).to_contain_text("7 colors")
 
 
 def test_a_sample_and_its_names_outlast_the_server(open_tab):

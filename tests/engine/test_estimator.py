@@ -209,3 +209,21 @@ def test_it_runs_on_a_plain_processor_with_nowhere_to_keep_compiled_code():
         [sys.executable, "-c", script], env=os.environ | env, capture_output=True, text=True
     )
     assert done.stdout.strip() == "9.0", done.stderr
+
+
+def test_a_damaged_cache_of_compiled_code_is_rebuilt(tmp_path):
+    script = (
+        "from kmeans_core.engine.kernels import count_distinct as count; import numpy as np;"
+        "print(count(np.eye(3), 9, 0.0), len(count.stats.cache_hits))"
+    )
+
+    def start():
+        env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+        return subprocess.check_output([sys.executable, "-c", script], env=env, text=True).strip()
+
+    start()
+    for pattern in "*.nbi", "*.nbc":
+        for path in tmp_path.rglob(pattern):
+            path.write_bytes(path.read_bytes()[:20])
+        assert start() == "3 0"
+    assert start() == "3 1"

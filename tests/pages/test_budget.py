@@ -20,3 +20,10 @@ def test_a_workbook_that_would_not_fit_in_memory_is_not_offered(visit, monkeypat
     assert "too little memory" not in visitor.text
     monkeypatch.setenv("KMEANS_MEMORY_GB", "0.0001")
     assert "too little memory for a workbook" in visitor.run().text
+
+
+@pytest.mark.parametrize(("limit", "is_heeded"), [("1000000000\n", True), ("max\n", False)])
+def test_the_budget_follows_a_containers_limit(monkeypatch, tmp_path, limit, is_heeded):
+    (tmp_path / "memory.max").write_text(limit)
+    monkeypatch.setattr(budget, "CONTAINER_LIMITS", [tmp_path / "memory.max", tmp_path / "none"])
+    assert (budget.total() == 600_000_000) == is_heeded

@@ -28,7 +28,7 @@ def test_any_page_works_first_on_a_sample_and_links_on(visit, page):
     assert not visitor.errors
     is_apart = page in ("learn/lessons", "uses/documents", "uses/images")
     assert ("**Customers (sample)**" in visitor.text) != is_apart
-    assert "Next: " in visitor.app.get("page_link")[-1].proto.label
+    assert sum("Next: " in link.proto.label for link in visitor.app.get("page_link")) == 1
 
 
 def test_choices_survive_moving_between_pages(visit):

@@ -5,6 +5,7 @@ For a longer one: WALKS=60 WALK_STEPS=80 pytest tests/pages/test_random_walk.py
 
 import os
 import random
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -15,11 +16,16 @@ from kmeans_core import InputError, sample_table
 from kmeans_core.analysis import fitted
 from kmeans_core.explain.clusters import study_of
 from kmeans_core.explain.customers import describer_for
+from kmeans_core.explain.selection import Selection
 from kmeans_core.features.prepared import prepare
 from kmeans_core.project_file import save_project
 
+# Groups in two columns of nine, for which there is a suggestion.
+HIDDEN = np.random.default_rng(0).normal(size=(300, 9))
+HIDDEN[:, :2] += 7 * np.repeat([[0, 0], [0, 1], [1, 0], [1, 1], [2, 1]], 60, axis=0)
 TABLES = [
     csv(everything()),
+    csv(pd.DataFrame(HIDDEN).add_prefix("c")),
     csv(odd_table()),
     csv(sample_table("Orders").frame[:300]),
     b"a,b\n1,2\n",
@@ -84,6 +90,34 @@ def touch(app, widget, rng):
         )
 
 
+def save_and_open(visitor):
+    workspace = visitor.go("explore/data").workspace
+    with suppress(InputError):
+        before = workspace.analysis()
+        visitor.upload(save_project(workspace.project, before), "midway.kmeans")
+        assert visitor.workspace.analysis().to_csv() == before.to_csv()
+
+
+def take_a_suggestion(visitor, rng):
+    if offers := [
+        b for b in visitor.go("explore/choose_k").app.button if b.label == "Take this view"
+    ]:
+        rng.choice(offers).click()
+
+
+def select_on_the_map(visitor, rng):
+    """Then look inside, or set aside."""
+    if "MapState table" in visitor.go("explore/map").app.session_state and not visitor.errors:
+        state = visitor.app.session_state["MapState table"]
+        rows = state.result.prepared.clustered
+        if rng.random() < 0.5:
+            state.select_cluster(rng.randrange(state.result.k))
+        else:
+            state.select(Selection(state.result, rows[:: rng.choice([2, 7, len(rows)])]))
+        acts = [b for b in visitor.run().app.button if b.label in ("Look inside", "Set aside")]
+        rng.choice(acts).click()
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("WALKS", "4"))))
 def test_random_walk(visit, seed, monkeypatch):
     monkeypatch.setattr("kmeans_core.uses.meaning.is_downloaded", lambda: False)
@@ -100,7 +134,13 @@ def test_random_walk(visit, seed, monkeypatch):
             app.file_uploader[0].upload("next.csv", rng.choice(TABLES))
         elif luck < 0.47 and app.sidebar.button:  # undo or redo
             rng.choice(app.sidebar.button).click()
-        elif luck < 0.57 and buttons:
+        elif luck < 0.5:
+            save_and_open(visitor)
+        elif luck < 0.55:
+            take_a_suggestion(visitor, rng)
+        elif luck < 0.62:
+            select_on_the_map(visitor, rng)
+        elif luck < 0.72 and buttons:
             rng.choice(buttons).click()
         else:
             touch(app, rng.choice([w for w in visitor.widgets if not w.disabled]), rng)
@@ -118,7 +158,7 @@ def test_random_walk(visit, seed, monkeypatch):
         assert str(error) in visitor.errors
     else:
         shown = workspace.analysis()
-        assert fresh.exhibits.headline() in visitor.text.replace("\u2060", "")
+        assert shown.exhibits.headline() in visitor.text.replace("\u2060", "")
         assert shown.labels.equals(fresh.labels)
         assert all(
             [

@@ -8,7 +8,7 @@ import pytest
 
 from kmeans_core import InputError, Model, read_table
 from kmeans_core.base import limits
-from kmeans_core.project import File
+from kmeans_core.project import File, Presentation
 from kmeans_core.project_file import open_project
 from kmeans_core.stages import Stages
 
@@ -69,3 +69,15 @@ def test_a_project_has_the_limits_of_any_upload_and_is_no_table(monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 5_000)
     with pytest.raises(InputError, match="unpacks to"):
         open_project(File("a.kmeans", SAVED.read_bytes()))
+
+
+def test_a_version_2_project_opens_whole():
+    path, stages = FIXTURES / "project_v2.kmeans", Stages()
+    project = stages.checked(open_project(File(path.name, path.read_bytes())))
+    inner = stages.analysis(project)
+    assert (inner.names[0], inner.sizes.tolist()) == ("Inner & first", [45, 15])
+    outer = stages.analysis(stages.checked(project.outer))
+    rows = pd.read_csv(io.BytesIO(outer.to_csv()))
+    assert rows["cluster"].equals(rows["saved cluster"])
+    assert (outer.outcome, outer.notes, outer.prepared.set_aside.sum()) == ("city", {2: "Call."}, 2)
+    assert project.outer.presentation == Presentation("Monday", ("map",), True)
