@@ -146,7 +146,7 @@ def functions() -> None:
                 "segment_image": partial(core.segment_image, picture(rows), 8),
             }
         if rows <= MOST_EXACT_SILHOUETTES:
-            labels = result.members
+            labels = result.members.labels
             works["silhouette_samples"] = partial(core.silhouette_samples, X, labels)
         results[size] = {name: seconds(timed(work, 1)[0]) for name, work in works.items()}
     _table(results, "From Python")

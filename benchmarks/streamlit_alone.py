@@ -139,7 +139,7 @@ def upload() -> None:
         if tab.page.locator("input[type=file]").count():  # The bare app has its charts already.
             tab.upload(path)
         tab.page.wait_for_timeout(1_000 * reading)
-        took = clock(lambda: (tab.go("Clusters"), tab.wait_for_charts()))
+        took = clock(lambda: (tab.go("Clusters"), tab.page.wait_for_selector(".main-svg")))
         tab.context.close()
         return took
 

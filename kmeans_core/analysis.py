@@ -19,7 +19,7 @@ from kmeans_core.choose.silhouette import Silhouettes
 from kmeans_core.choose.sweep import Study, Sweep
 from kmeans_core.columns.trait import Groups
 from kmeans_core.engine.points import Nearest
-from kmeans_core.explain import clusters, summary, trust
+from kmeans_core.explain import cautions, clusters, summary
 from kmeans_core.explain.customers import describer_for
 from kmeans_core.explain.describer import Describer
 from kmeans_core.explain.following import naming_of, with_namings
@@ -143,7 +143,7 @@ class Analysis:
     @property
     @_shared
     def cautions(self) -> tuple[Notice, ...]:
-        return tuple(trust.cautions(self))
+        return tuple(cautions.cautions(self))
 
     @property
     @_shared
@@ -183,17 +183,17 @@ class Analysis:
 
     def named(self, names: Mapping[int, str]) -> Self:
         """The same result with some clusters renamed. An empty name brings ours back."""
-        self._require(names)
+        self.require(names)
         tidy = {number: " ".join(name.split())[:_LONGEST_NAME] for number, name in names.items()}
         given = {**self.given_names, **tidy}
         return replace(self, given_names={number: name for number, name in given.items() if name})
 
     def noted(self, notes: Mapping[int, str]) -> Self:
         """The same result with a note on some clusters, for the slides, report and workbook."""
-        self._require(notes)
+        self.require(notes)
         return replace(self, notes={n: text for n, text in {**self.notes, **notes}.items() if text})
 
-    def _require(self, numbers: Iterable[int]) -> None:
+    def require(self, numbers: Iterable[int]) -> None:
         if unknown := [number for number in numbers if number not in range(1, self.k + 1)]:
             raise InputError(f"There is no cluster {unknown[0]}; they go from 1 to {self.k}.")
 

@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-import zlib
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,7 @@ from kmeans_core.base.limits import check_bytes
 from kmeans_core.project import File, Project
 from kmeans_core.saved.migrations import upgraded_project
 from kmeans_core.stages import Stages, fitted_of
-from kmeans_core.tables.sources import PROJECT_PART, ZIP_MARK
+from kmeans_core.tables.sources import PROJECT_PART, ZIP_FAULTS, ZIP_MARK, zip_part
 
 if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis
@@ -25,7 +24,6 @@ SUFFIX = ".kmeans"
 _MOST_CHOICE_BYTES = 100_000_000
 _MOST_FILES = 100_000
 _DAMAGED = "This project file is damaged, or is not from K-Means Explorer. Save the project again."
-_FAULTS = zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, RuntimeError, ValueError
 
 
 @dataclass(frozen=True)
@@ -65,10 +63,13 @@ def open_project(file: File) -> Project:
         saved = _choices(archive)
         parts = [archive.getinfo(f"data/{place}") for place in range(len(saved.file_names))]
         check_bytes(sum(part.file_size for part in parts), unpacked=True)
-        files = tuple(map(File, saved.file_names, (_part(archive, part) for part in parts)))
+        files = tuple(map(File, saved.file_names, (zip_part(archive, part) for part in parts)))
     except InputError:
         raise
-    except _FAULTS as error:  # msgspec's are ValueErrors, and too deep a nesting a RuntimeError.
+    except (
+        *ZIP_FAULTS,
+        KeyError,
+    ) as error:  # msgspec's are ValueErrors, and too deep a nesting a RuntimeError.
         raise InputError(_DAMAGED) from error
     project = saved.project
     is_whole = len(files) == 1 or (len(files) > 1 and project.use == "texts")
@@ -81,7 +82,7 @@ def _choices(archive: zipfile.ZipFile) -> _Saved:
     part = archive.getinfo(PROJECT_PART)
     if part.file_size > _MOST_CHOICE_BYTES or len(archive.infolist()) > _MOST_FILES:
         raise InputError(_DAMAGED)
-    heading = msgspec.json.decode(text := _part(archive, part), type=_Heading)
+    heading = msgspec.json.decode(text := zip_part(archive, part), type=_Heading)
     if heading.format == FORMAT and heading.version > VERSION:
         raise InputError(
             f"This project is in format version {heading.version}, and this K-Means Explorer "
@@ -90,12 +91,6 @@ def _choices(archive: zipfile.ZipFile) -> _Saved:
     if heading.format != FORMAT or heading.version < 1:
         raise InputError(_DAMAGED)
     return msgspec.convert(upgraded_project(msgspec.json.decode(text)), _Saved)
-
-
-def _part(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bytes:
-    """No more is unpacked than the part declares."""
-    with archive.open(part) as packed:
-        return packed.read(part.file_size + 1)
 
 
 def _as_file(project: Project) -> File:

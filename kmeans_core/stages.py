@@ -12,7 +12,8 @@ import numpy as np
 
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.memo import Memo
-from kmeans_core.base.progress import Shared, report
+from kmeans_core.base.progress import report
+from kmeans_core.base.shared import Shared
 from kmeans_core.columns.labels import short_labels
 from kmeans_core.features.prepared import Prepared, prepare
 from kmeans_core.narrowing import table_inside
@@ -47,7 +48,7 @@ _ROWS_KEPT = 20_000_000  # over all the ks whose results are remembered
 _SMALL = 500_000  # cells; of a smaller table, a few earlier sets of features are kept for undo
 
 
-class _Features:
+class Features:
     """One set of features, and all that is computed from it; dropped as a whole."""
 
     def __init__(self, prepared: Prepared) -> None:
@@ -77,7 +78,7 @@ class Stages:
     def __init__(self) -> None:
         self._table, self._rows, self._features = Memo(), Memo(), Memo()
         self._model, self._pinned, self._recipe = Memo(2), Memo(), Memo()
-        self._inside = Memo(2)
+        self._inside, self._assignment, self._movers = Memo(2), Memo(), Memo()
         self._features_of: tuple[str, ...] | None = None
 
     # A server overrides these five, to hold each within its memory budget.
@@ -94,11 +95,11 @@ class Stages:
 
         return Corpus(table, column, by)
 
-    def scan(self, uploads: Sequence[tuple[str, bytes]], name: str) -> "Scanned":
+    def scan(self, uploads: Sequence[tuple[str, bytes]], name: str, is_sample: bool) -> "Scanned":
         from kmeans_core.uses.collection import scan
         from kmeans_core.uses.picture_files import uploaded_files
 
-        return scan(uploaded_files(uploads), name)
+        return scan(uploaded_files(uploads), name, is_sample)
 
     def open_picture(self, data: bytes) -> "Picture":
         from kmeans_core.uses.pictures import open_picture
@@ -185,15 +186,15 @@ class Stages:
         needs = table, recipe.filters, recipe.grouping, recipe.new_columns
         return self._rows.get(needs, lambda: select_rows(table, recipe))
 
-    def features(self, project: Project) -> _Features:
+    def features(self, project: Project) -> Features:
         model = self.model(project)
         recipe = replace(model.recipe if model else self.recipe(project), k=None, centroids=None)
         source = project.table_id
         if source != self._features_of:  # The old table may go as soon as the new one works.
             self._features.most = 1
 
-        def compute() -> _Features:
-            return _Features(
+        def compute() -> Features:
+            return Features(
                 self.prepare(self.rows(project), recipe, model.encoder if model else None)
             )
 
@@ -288,7 +289,7 @@ class Stages:
         return self._pinned.get((project.source_id, repr(pinned)), compute)
 
     def assignment(self, table: Table, model: "Model") -> "Assignment":
-        return self._features.get((table, model.to_json()), lambda: model.assign(table))
+        return self._assignment.get((table, model.to_json()), lambda: model.assign(table))
 
     def movers(self, earlier: Table, new: "Assignment", model: "Model") -> "Movers | None":
         """None if the earlier table is not one for this model, or shares no IDs with the new."""
@@ -299,7 +300,7 @@ class Stages:
                 return movers(model.assign(earlier), new)
             return None
 
-        return self._pinned.get((earlier, new), compute)
+        return self._movers.get((earlier, new), compute)
 
     def is_original(self, table: Table, model: "Model") -> bool:
         return table.remembered(("made", model.to_json()), lambda: model.was_made_from(table))
@@ -321,8 +322,7 @@ class Stages:
 
         def compute() -> "Scanned":
             uploads = [(file.name, file.data) for file in project.files] or sample_pictures()
-            found = self.scan(uploads, project.name)
-            return replace(found, table=replace(found.table, is_sample=not project.files))
+            return self.scan(uploads, project.name, not project.files)
 
         return self._table.get((project.source_id, project.name), compute)
 

@@ -12,14 +12,14 @@ from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.wording import count, listing, sentence_case
+from kmeans_core.choose.agreement import agreement
 from kmeans_core.choose.hidden_groups import FEWEST_VALUES, columns_with_groups
-from kmeans_core.choose.replication import agreement
 from kmeans_core.choose.sweep import Study
 from kmeans_core.engine.learned_scaling import gain
 from kmeans_core.engine.points import as_points
+from kmeans_core.explain.cautions import differ_only_in_level
 from kmeans_core.explain.clusters import study_of
 from kmeans_core.explain.describer import Describer
-from kmeans_core.explain.trust import differ_only_in_level
 from kmeans_core.features.prepared import Prepared, prepare
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.read import Data, as_table

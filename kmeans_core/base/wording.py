@@ -77,11 +77,11 @@ def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def rows_text(numbers: "Sequence[int] | Ints", most: int = 6) -> str:
+def rows_text(numbers: "Sequence[int] | Ints") -> str:
     """`row 4`, `rows 1 to 3`, `rows 2, 5 and 9`, for rising row numbers."""
     if len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1:
         return f"rows {numbers[0]} to {numbers[-1]}"
-    return f"{'rows' if len(numbers) > 1 else 'row'} {listing(numbers, most)}"
+    return f"{'rows' if len(numbers) > 1 else 'row'} {listing(numbers, 6)}"
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -4,7 +4,8 @@ from itertools import permutations
 
 import numpy as np
 
-from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats
+from kmeans_core.choose.agreement import agreement
 from kmeans_core.choose.dips import dips
 from kmeans_core.choose.evidence import DEEP, LIKELY_Z
 from kmeans_core.choose.verdict import Kind
@@ -43,10 +44,3 @@ def borne_out(X: Floats, stretches: Floats, k: int, seed: int) -> Kind:
     if agreement(*labelings) < _AGREE:
         return "none"
     return "groups" if z and sum(z) / 2**0.5 >= LIKELY_Z and min(depth) >= DEEP else "segments"
-
-
-def agreement(a: Ints, b: Ints) -> float:
-    """The adjusted Rand index: 1 for the same groups, about 0 for unrelated ones."""
-    from sklearn.metrics import adjusted_rand_score
-
-    return float(adjusted_rand_score(a, b))

@@ -15,7 +15,8 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import MAX_K
 from kmeans_core.base.notices import Notice
-from kmeans_core.base.progress import Progress, Shared, report, watched_by
+from kmeans_core.base.progress import Progress, report, watched_by
+from kmeans_core.base.shared import Shared
 from kmeans_core.base.wording import count
 from kmeans_core.choose.clouds import Clouds
 from kmeans_core.choose.elbow import bends, elbow

@@ -111,25 +111,24 @@ def cost_table(
 
 
 @kernel
-def nearest_two(
-    X: Floats, centroids: Floats, manhattan: bool, out: tuple[Ints, Floats, Floats],
+def find_nearest(
+    X: Floats, centroids: Floats, manhattan: bool, out: tuple[Ints, Floats],
     first: int, last: int,
 ) -> None:  # fmt: skip
-    """Write each row's nearest centroid, its cost there, and its cost at the next nearest."""
-    labels, own, other = out
-    tile, costs, found = lane_array(X.shape[1]), lane_array(len(centroids)), lane_array(np.int64(3))
+    """Write each row's nearest centroid, and its cost there."""
+    labels, own = out
+    tile, costs, found = lane_array(X.shape[1]), lane_array(len(centroids)), lane_array(np.int64(2))
     rows = np.empty(LANES, np.uint64)
     for start in range(first, last, LANES):
         size = next_rows(rows, start, last)
         fill_tile(tile, X, rows)
         fill_costs(costs, tile, centroids, manhattan)
-        winner, lowest, second = two_lowest(costs)
+        winner, lowest, _ = two_lowest(costs)
         store(found, 0, winner)
         store(found, 1, lowest)
-        store(found, 2, second)
         for lane in range(size):
             row = rows[lane]
-            labels[row], own[row], other[row] = found[0, lane], found[1, lane], found[2, lane]
+            labels[row], own[row] = found[0, lane], found[1, lane]
 
 
 @helper

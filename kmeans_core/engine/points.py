@@ -23,11 +23,10 @@ _MOST_CHUNKS = 16
 
 
 class Nearest(NamedTuple):
-    """For each row: its nearest centroid, its cost there, and its cost at the next nearest."""
+    """For each row: its nearest centroid, and its cost there."""
 
     labels: Ints
     cost: Floats
-    next_cost: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,14 +88,13 @@ class Points:
 
     def nearest(self, centroids: Floats) -> Nearest:
         n = len(self)
-        out = np.empty(n, np.int32), np.empty(n), np.empty(n)
+        out = np.empty(n, np.int32), np.empty(n)
         share(
-            lambda a, b: kernels.nearest_two(self.X, centroids, self.manhattan, out, a, b),
+            lambda a, b: kernels.find_nearest(self.X, centroids, self.manhattan, out, a, b),
             n,
             self.work(n, len(centroids)),
         )
-        labels, cost, next_cost = out
-        return Nearest(labels, self.as_cost(cost), self.as_cost(next_cost))
+        return Nearest(out[0], self.as_cost(out[1]))
 
     def costs(self, targets: Floats) -> Floats:
         """(targets, rows): what each row would add to the inertia at each target."""

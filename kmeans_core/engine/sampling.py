@@ -47,7 +47,7 @@ def coreset(points: Points, size: int, rng: Generator) -> Points:
     rough = plus_plus(
         points.take(rng.integers(len(points), size=_ROUGH_ROWS)), _ROUGH_CENTROIDS, rng
     )
-    labels, cost, _ = points.nearest(rough)
+    labels, cost = points.nearest(rough)
     sizes = np.bincount(labels, points.weights)
     odds = 1 / points.weights.sum() + 1 / (_ROUGH_CENTROIDS * sizes[labels])
     odds = points.weights * (odds + cost / (points.total(cost) or 1.0))

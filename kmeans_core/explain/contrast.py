@@ -50,17 +50,6 @@ def within_chance(p_values: Floats) -> Mask:
     return marked
 
 
-def agreement_of(counts: Ints) -> float:
-    """The adjusted Rand index of a cross-table: 1 for the same groups, about 0 for unrelated."""
-    both, clusters, values, everyone = (
-        float((part * (part - 1.0)).sum())
-        for part in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
-    )
-    by_chance = clusters * values / (everyone or 1)
-    room = (clusters + values) / 2 - by_chance
-    return (both - by_chance) / room if room else 0.0
-
-
 def agreement_in_words(agreement: float) -> str:
     steps = [(0.85, "almost exactly"), (0.55, "well"), (0.2, "in part"), (-1, "hardly at all")]
     word = next(word for least, word in steps if agreement >= least)

@@ -14,11 +14,12 @@ from kmeans_core.base import vocabulary
 from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.base.vocabulary import mentions
 from kmeans_core.base.wording import listing, percent, sentence_case
+from kmeans_core.choose.agreement import agreement_of
 from kmeans_core.columns.survey import kind_of
 from kmeans_core.columns.trait import Groups
 from kmeans_core.columns.values import amounts, levels
 from kmeans_core.columns.variable import Choices, Numbers, Variable
-from kmeans_core.explain.contrast import agreement_in_words, agreement_of, contrast, within_chance
+from kmeans_core.explain.contrast import agreement_in_words, contrast, within_chance
 from kmeans_core.explain.variables import describable, variables_of
 from kmeans_core.tables.units import FRACTION, YEAR, is_currency
 

@@ -9,12 +9,12 @@ import numpy as np
 from kmeans_core.base.arrays import Floats
 from kmeans_core.base.parallel import parallel_map
 from kmeans_core.base.wording import count, percent
+from kmeans_core.choose.agreement import agreement_of
 from kmeans_core.columns.trait import FEW_ROWS
 from kmeans_core.columns.variable import Choices, Numbers, Variable, mean_ranks
 from kmeans_core.explain.contrast import (
     Contrast,
     agreement_in_words,
-    agreement_of,
     contrast,
     within_chance,
 )

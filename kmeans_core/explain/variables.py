@@ -34,6 +34,7 @@ def variables_of(prepared: Prepared, column: str) -> list[Variable]:
 
 def all_variables(prepared: Prepared) -> list[Variable]:
     def binned(column: str) -> list[Variable]:
+        """Asking for the codes here has them worked out on the threads."""
         return [variable for variable in variables_of(prepared, column) if len(variable.codes)]
 
     def compute() -> list[Variable]:

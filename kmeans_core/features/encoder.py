@@ -12,7 +12,7 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import check_cells
 from kmeans_core.base.parallel import parallel_map
-from kmeans_core.base.progress import reserve
+from kmeans_core.base.reserving import reserve
 from kmeans_core.columns.amount import Amount
 from kmeans_core.columns.feature import Feature
 from kmeans_core.columns.kinds import AnyFeature

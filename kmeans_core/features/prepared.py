@@ -12,7 +12,8 @@ from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import MOST_LEARNED
 from kmeans_core.base.memo import Memo
 from kmeans_core.base.notices import Notice
-from kmeans_core.base.progress import report, reserve
+from kmeans_core.base.progress import report
+from kmeans_core.base.reserving import reserve
 from kmeans_core.base.wording import listing
 from kmeans_core.columns.feature import Feature, stretch
 from kmeans_core.columns.labels import short_labels

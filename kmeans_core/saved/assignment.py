@@ -124,7 +124,7 @@ def place(
     distances, far = np.empty(0), np.empty(0, bool)
     if len(encoded.X):
         points = as_points(encoded.X, metric)
-        labels, cost, _ = points.nearest(centroids)
+        labels, cost = points.nearest(centroids)
         distances = points.distance(cost)
         far = distances > reach[labels]
         to_all = points.distance(points.take(np.flatnonzero(far)).costs(centroids))

@@ -29,6 +29,7 @@ from kmeans_core.saved.assignment import (
 )
 from kmeans_core.saved.migrations import upgraded_model
 from kmeans_core.shape.filters import filter_in_words
+from kmeans_core.shape.new_columns import columns_of_summaries
 from kmeans_core.shape.rows import Rows
 from kmeans_core.tables.names import key, unused
 from kmeans_core.tables.read import Data, as_table
@@ -199,7 +200,7 @@ class Model:
         recipe = self.recipe
         if recipe.grouping:  # The table must have one row per key, with the summaries as columns.
             summaries = {summary.name for summary in recipe.grouping.summaries}
-            later = [new for new in recipe.new_columns if summaries & {*new.columns}]
+            later = columns_of_summaries(recipe)
             summaries |= {new.name for new in later}
             filters = tuple(rule for rule in recipe.filters if rule.column in summaries)
             recipe = replace(recipe, filters=filters, new_columns=tuple(later))

@@ -23,7 +23,7 @@ _TABLE_ENDINGS = (
     ".json", ".jsonl", ".ndjson", ".sav", ".dta", ".txt",
 )  # fmt: skip
 _DAMAGED = "This workbook or compressed file is damaged, or has a password. Save it again."
-_FAULTS = OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError
+ZIP_FAULTS = OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ def unpack(data: bytes, member: str | None) -> Unpacked:
         return Unpacked(_limited(archive.open(member)), member, tuple(sizes))
     except InputError:
         raise
-    except _FAULTS as error:
+    except ZIP_FAULTS as error:
         raise InputError(_DAMAGED) from error
 
 
@@ -87,3 +87,9 @@ def _tables_in(archive: zipfile.ZipFile) -> dict[str, int]:
     if not tables and len(sizes) != 1:
         raise InputError("This zip holds no table. Unpack it, and upload the file with your rows.")
     return tables or sizes
+
+
+def zip_part(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bytes:
+    """No more is unpacked than the part declares."""
+    with archive.open(part) as packed:
+        return packed.read(part.file_size + 1)

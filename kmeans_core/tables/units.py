@@ -24,9 +24,9 @@ _FAMILIES: list[dict[str, float]] = [
     {"s": 1, "ms": 1e-3, "min": 60, "h": 3_600, TIME_OF_DAY: 3_600, "days": 86_400},
     {"months": 1, "years": 12},
     {"KB": 1, "MB": 1e3, "GB": 1e6, "TB": 1e9},
-    {"W": 1, "kW": 1e3, "MW": 1e6},
-    {"Wh": 1, "kWh": 1e3, "MWh": 1e6},
-    {"Hz": 1, "kHz": 1e3, "MHz": 1e6, "GHz": 1e9},
+    {"W": 1, "mW": 1e-3, "kW": 1e3, "MW": 1e6},
+    {"Wh": 1, "mWh": 1e-3, "kWh": 1e3, "MWh": 1e6},
+    {"Hz": 1, "mHz": 1e-3, "kHz": 1e3, "MHz": 1e6, "GHz": 1e9},
     {"km/h": 1, "mph": 1.609344},
 ]
 _ALONE = "% ‰ ° °C °F V mAh hp bhp Nm rpm kcal kJ kmpl mpg m² ha bpm px".split()
@@ -45,7 +45,7 @@ def usual_spelling(unit: str) -> str:
     """`KG` and `kgs` are `kg`. One capital stays as it is, since 5G and 12M are no weights."""
     if len(unit) == 1 and unit.isupper() and unit not in "LW":
         return unit
-    return _SPELLINGS.get(unit.lower(), unit)
+    return unit if unit in _SIZES else _SPELLINGS.get(unit.lower(), unit)  # mW is not MW.
 
 
 def is_currency(unit: str) -> bool:
@@ -58,10 +58,11 @@ def is_known(unit: str) -> bool:
 
 def conversion(unit: str, target: str) -> float | None:
     """The factor from one unit to another, if there is one."""
-    if unit.lower().rstrip("s") == target.lower().rstrip("s") and bool(unit) == bool(target):
-        return 1.0
-    family = _SIZES.get(unit, {})
-    return family[unit] / family[target] if target in family else None
+    if unit in _SIZES and target in _SIZES:
+        family = _SIZES[unit]
+        return family[unit] / family[target] if target in family else None
+    is_same = unit.lower().rstrip("s") == target.lower().rstrip("s") and bool(unit) == bool(target)
+    return 1.0 if is_same else None
 
 
 def unit_of_format(form: str) -> str:

@@ -1,4 +1,4 @@
-"""`Movie`: a Show as the player's browser side needs it, which then only has to draw."""
+"""`Movie`: a run as the player's browser side needs it, which then only has to draw."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

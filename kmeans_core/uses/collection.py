@@ -1,8 +1,7 @@
 """Many pictures into groups, by the colors that they hold. It sees color, and not subject."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -22,7 +21,7 @@ from kmeans_core.tables.read import as_table
 from kmeans_core.tables.table import ColumnNote, ReadOptions, Table
 from kmeans_core.tables.units import FRACTION
 from kmeans_core.uses.colors import COLOR_NAMES, LEVELS, Colors, colors_of
-from kmeans_core.uses.embedded import Embedded
+from kmeans_core.uses.embedded import Embedded, Grouped
 from kmeans_core.uses.picture_files import PictureFile, given_files, in_folders
 from kmeans_core.uses.pictures import PictureSource
 
@@ -40,7 +39,7 @@ class Scanned:
     found: Sequence[Colors | str]  # or why it is no picture
 
 
-def scan(files: Sequence[PictureFile], name: str = "Pictures") -> Scanned:
+def scan(files: Sequence[PictureFile], name: str = "Pictures", is_sample: bool = False) -> Scanned:
     def look_at(file: PictureFile) -> Colors | str:
         try:
             return colors_of(file.open())
@@ -59,7 +58,11 @@ def scan(files: Sequence[PictureFile], name: str = "Pictures") -> Scanned:
     frame.insert(0, "file", [file.name for file in files])
     table = as_table(frame, ReadOptions(types={"file": "text"}))
     notes = dict.fromkeys(COLOR_NAMES, ColumnNote(FRACTION))
-    return Scanned(replace(table, name=name, key="file", notes=notes, notices=()), files, found)
+    return Scanned(
+        replace(table, name=name, key="file", notes=notes, notices=(), is_sample=is_sample),
+        files,
+        found,
+    )
 
 
 class Collection(Embedded):
@@ -152,27 +155,10 @@ class Collection(Embedded):
 
 
 @dataclass(frozen=True, eq=False)
-class PictureGroups:
+class PictureGroups(Grouped):
     """What `cluster_images` gives."""
 
     collection: Collection
-    analysis: Analysis
-
-    @property
-    def k(self) -> int:
-        return self.analysis.k
-
-    @property
-    def labels(self) -> "pd.Series[int]":
-        """For each file: 1..k by falling size, or NA for one that is no picture."""
-        return self.analysis.labels.rename("group")
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.analysis.names
-
-    def named(self, names: Mapping[int, str]) -> Self:
-        return replace(self, analysis=self.analysis.named(names))
 
     def to_csv(self) -> bytes:
         collection, names = self.collection, [*self.names, None]
@@ -210,4 +196,4 @@ def cluster_images(
     with watched_by(progress):
         scanned = scan(given_files(sources))
         collection = Collection(scanned.table, scanned)
-        return PictureGroups(collection, collection.split(k))
+        return PictureGroups(collection.split(k), collection)

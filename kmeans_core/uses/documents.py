@@ -1,8 +1,8 @@
 """Texts to topics: vectors by words or by meaning, then the usual analysis of those vectors."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Literal, Self
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from kmeans_core.explain.describer import all_different
 from kmeans_core.explain.rows import typical_rows
 from kmeans_core.tables.table import Table
 from kmeans_core.uses import meaning
-from kmeans_core.uses.embedded import Embedded
+from kmeans_core.uses.embedded import Embedded, Grouped
 from kmeans_core.uses.texts import TEXT, table_of_texts
 from kmeans_core.uses.words import count_words
 
@@ -128,27 +128,14 @@ class Corpus(Embedded):
 
 
 @dataclass(frozen=True, eq=False)
-class Topics:
-    """What `cluster_documents` gives: an Analysis, under the names that suit texts."""
+class Topics(Grouped):
+    """What `cluster_documents` gives."""
 
     corpus: Corpus
-    analysis: Analysis
-
-    @property
-    def k(self) -> int:
-        return self.analysis.k
-
-    @property
-    def labels(self) -> "pd.Series[int]":
-        """For each text: 1..k by falling size, or NA for one with no topic."""
-        return self.analysis.labels.rename("topic")
 
     @property
     def keywords(self) -> dict[int, list[str]]:
         return dict(enumerate(self.corpus.keywords(self.analysis), 1))
-
-    def named(self, names: Mapping[int, str]) -> Self:
-        return replace(self, analysis=self.analysis.named(names))
 
     def to_csv(self) -> bytes:
         return self.analysis.to_csv()
@@ -185,4 +172,4 @@ def cluster_documents(
     """
     with watched_by(progress):
         corpus = Corpus(table_of_texts(texts), TEXT, by)
-        return Topics(corpus, corpus.split(k))
+        return Topics(corpus.split(k), corpus)

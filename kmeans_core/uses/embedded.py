@@ -1,10 +1,12 @@
 """`Embedded`: texts or pictures as directions in space, ready to be split into any number."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from kmeans_core.analysis import Analysis, fitted
 from kmeans_core.base.arrays import Floats, Ints
@@ -90,3 +92,26 @@ class Embedded(Describer):
             f"With no {self.word}, but kept in the export: {self.noun(result).counted(left_out)}."
         )
         return [Notice("left_out", text), *set_aside_notices(self.prepared)]
+
+
+@dataclass(frozen=True, eq=False)
+class Grouped:
+    """An Analysis of texts or pictures, under the names that suit them."""
+
+    analysis: Analysis
+
+    @property
+    def k(self) -> int:
+        return self.analysis.k
+
+    @property
+    def labels(self) -> "pd.Series[int]":
+        """For each text or file: 1..k by falling size, or NA for one with no cluster."""
+        return self.analysis.labels.rename(self.analysis.describer.word)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.analysis.names
+
+    def named(self, names: Mapping[int, str]) -> Self:
+        return replace(self, analysis=self.analysis.named(names))

@@ -4,7 +4,6 @@ import io
 import os
 import re
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,10 +14,9 @@ from PIL import Image
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.limits import check_bytes, check_collection
 from kmeans_core.base.progress import pulse
-from kmeans_core.tables.sources import ZIP_MARK, bytes_of_source
+from kmeans_core.tables.sources import ZIP_FAULTS, ZIP_MARK, bytes_of_source, zip_part
 from kmeans_core.uses.pictures import PictureSource
 
-_FAULTS = OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 _RESERVED = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))")  # on Windows
 
@@ -74,7 +72,7 @@ def uploaded_files(uploads: Sequence[tuple[str, bytes]]) -> list[PictureFile]:
             continue
         try:
             archive = zipfile.ZipFile(io.BytesIO(data))
-        except _FAULTS as error:
+        except ZIP_FAULTS as error:
             raise InputError(f"“{name}” is a damaged zip. Pack the pictures again.") from error
         for part in archive.infolist():
             is_litter = "__MACOSX" in part.filename or part.filename.endswith(".DS_Store")
@@ -88,9 +86,8 @@ def uploaded_files(uploads: Sequence[tuple[str, bytes]]) -> list[PictureFile]:
 def _unpacked(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bytes:
     check_bytes(part.file_size, unpacked=True)
     try:
-        with archive.open(part) as packed:
-            return packed.read(part.file_size + 1)
-    except _FAULTS as error:
+        return zip_part(archive, part)
+    except ZIP_FAULTS as error:
         raise InputError("This part of the zip is damaged, or has a password.") from error
 
 

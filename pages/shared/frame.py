@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
+from threading import Lock
 from time import monotonic
 
 import streamlit as st
@@ -22,14 +23,16 @@ from pages.shared.state.workspace import Workspace
 from pages.shared.text import plain
 from pages.shared.widgets import PageEnds
 
+_setting_up = Lock()
 _SCRIPT = Path(__file__).with_suffix(".js")
 _APART = ("Lessons", "Documents", "Images")  # from the table of the other pages
 _STYLE = Path(__file__).with_suffix(".css")
 
 
 def run_page(page: st.Page) -> None:
-    keep_data_out_of_log()
-    before_page()
+    with _setting_up:  # A class may open a new server all at once.
+        keep_data_out_of_log()
+        before_page()
     session = current_session()
     st.html(_STYLE)
     bar, alert = st.container(key="progress").empty(), st.empty()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import streamlit as st
 
 from kmeans_core.base.notices import Notice
-from kmeans_core.base.wording import count, told_apart
+from kmeans_core.base.wording import count
 from kmeans_core.tables.table import PASTED_CELLS
 from kmeans_core.uses.texts import PASTED_LINES
 from pages.shared.state.workspace import Opened, Workspace
@@ -35,12 +35,11 @@ def control(
     *,
     key: str = "",
     **options: Any,
-) -> _Value:
+) -> None:
     """A widget that shows `value` and reports a new one. The widget itself owns no state."""
     key = key or re.sub(r"\W+", "_", label.lower()).strip("_")
     st.session_state[key] = value
     widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
-    return value
 
 
 def choice(
@@ -49,17 +48,10 @@ def choice(
     names: Mapping[Any, str],
     change: Callable[[_Value], object],
     **options: Any,
-) -> _Value:
+) -> None:
     """One of a few options, all in view."""
     options |= {"options": [*names], "format_func": names.get, "required": True, "wrap": True}
-    return control(st.segmented_control, label, value, change, **options)
-
-
-def pick_one(label: str, names: Mapping[_Value, str], **options: Any) -> _Value | None:
-    """A select box knows an option only by its name, so two John Smiths are numbered."""
-    shown = dict(zip(names, told_apart([*names.values()]), strict=True))
-    picked: _Value | None = st.selectbox(label, [*shown], format_func=shown.__getitem__, **options)
-    return picked
+    control(st.segmented_control, label, value, change, **options)
 
 
 def edited_table(
@@ -167,15 +159,14 @@ def download(label: str, build: Callable[[], bytes | str], name: str, **options:
     st.download_button(label, build, name, on_click="ignore", icon=":material/download:", **options)
 
 
-def show_notices(notices: Iterable[Notice], most: int = 3) -> None:
+def show_notices(notices: Iterable[Notice]) -> None:
     """The first few in view, and the rest folded away."""
     texts = [plain(notice.text) for notice in notices]
-    if len(texts) == most + 1:
-        most += 1
+    most = 4 if len(texts) == 4 else 3
     if texts[:most]:
         st.info("\n".join(f"- {text}" for text in texts[:most]) if len(texts) > 1 else texts[0])
     if texts[most:]:
-        with st.expander(count(len(texts) - most, "more notice" if most else "notice")):
+        with st.expander(count(len(texts) - most, "more notice")):
             st.markdown("\n".join(f"- {text}" for text in texts[most : most + 200]))
 
 

@@ -46,7 +46,7 @@ def group_by(by: By) -> None:
 
 
 def lines_toggle(project: Project, *_: object) -> None:
-    if len(project.files) == 1 and project.name != texts.PASTED_LINES:
+    if len(project.files) == 1 and project.name != texts.PASTED_LINES and not project.inside:
         control(
             st.toggle,
             "Each line is one text",

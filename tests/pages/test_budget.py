@@ -1,6 +1,8 @@
 import pytest
 
 from kmeans_core import InputError
+from kmeans_core.project import File, Project
+from kmeans_core.uses.sample_pictures import sample_pictures
 from pages.shared.server import budget
 
 
@@ -27,3 +29,10 @@ def test_the_budget_follows_a_containers_limit(monkeypatch, tmp_path, limit, is_
     (tmp_path / "memory.max").write_text(limit)
     monkeypatch.setattr(budget, "CONTAINER_LIMITS", [tmp_path / "memory.max", tmp_path / "none"])
     assert (budget.total() == 600_000_000) == is_heeded
+
+
+def test_a_collection_holds_its_claim():
+    files = tuple(File(name, data) for name, data in sample_pictures()[:4])
+    stages = budget.BudgetedStages()
+    stages.table(Project("collection", files=files))
+    assert 3 * sum(len(file.data) for file in files) in [c.size for c in budget.Claim._all]

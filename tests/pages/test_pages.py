@@ -183,3 +183,11 @@ def test_a_fault_in_a_callback_logs_none_of_the_data(visit, monkeypatch, caplog)
     visitor.app.segmented_control[0].set_value("robust").run()
     assert "KeyError" in caplog.text
     assert secret not in caplog.text
+
+
+def test_a_click_on_a_card_that_is_gone_is_refused_and_the_pages_go_on(visit):
+    visitor = visit("explore/clusters")
+    visitor.workspace.change(k=2)
+    visitor.workspace.rename(5, "Late")
+    assert "There is no cluster 5" in visitor.run().errors
+    assert not visitor.run().errors

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from kmeans_core import read_table
+from kmeans_core.tables import units
 
 
 def column(*cells, name="v", **options):
@@ -99,3 +100,9 @@ def test_one_instant_in_three_time_zones_is_one_instant():
     assert set(table.frame["v"]) == {pd.Timestamp("2026-03-25 12:00:00.250")}
     assert table.cells["v"].tolist() == cells
     assert column(cells[1], cells[1]).frame["v"][0].hour == 7
+
+
+def test_milli_is_not_mega_and_milliseconds_are_not_meters():
+    assert [*map(units.usual_spelling, ["mW", "MW", "mw", "KG"])] == ["mW", "MW", "MW", "kg"]
+    assert units.conversion("mW", "MW") == pytest.approx(1e-9)
+    assert units.conversion("ms", "m") is None

@@ -80,7 +80,7 @@ def test_the_zip_has_each_file_byte_for_byte_inside_its_folder():
         k=2
     )
     result = Stages().analysis(project).named({1: "../up/.."})
-    archive = zipfile.ZipFile(io.BytesIO(PictureGroups(result.describer, result).to_zip()))
+    archive = zipfile.ZipFile(io.BytesIO(PictureGroups(result, result.describer).to_zip()))
     assert [archive.read(name) for name in archive.namelist()] == [data for _, data in parts]
     assert len({name.lower() for name in archive.namelist()}) == 8
     for name in archive.namelist():

@@ -5,12 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from kmeans_core.base.palette import ACCENT
+from kmeans_core.features.edits import KIND_TITLES, recipe_changes, with_labels
 from kmeans_core.features.overview import (
-    KIND_TITLES,
     columns_table,
     matching_columns,
-    recipe_changes,
-    with_labels,
 )
 from kmeans_core.features.prepared import Prepared
 from kmeans_core.project import Project
@@ -60,7 +59,7 @@ def show_columns(workspace: Workspace, prepared: Prepared | None) -> None:
                 max_chars=60,
                 help="What pages and reports call it. Double-click to edit.",
             ),
-            "Histogram": config.BarChartColumn(width=84, y_min=0, color="#0e8a8a"),
+            "Histogram": config.BarChartColumn(width=84, y_min=0, color=ACCENT),
             "Kind": config.SelectboxColumn(width=125, options=[*KIND_TITLES]),
             "Values, or why not used": config.TextColumn(width=230),
             "Share": config.NumberColumn(

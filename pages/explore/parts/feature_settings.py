@@ -6,7 +6,8 @@ from kmeans_core.base.wording import count
 from kmeans_core.columns.ordered import all_answers, default_order
 from kmeans_core.columns.survey import as_chosen
 from kmeans_core.explain.rows import rows_frame
-from kmeans_core.features.overview import in_order, orderable
+from kmeans_core.features.edits import in_order
+from kmeans_core.features.overview import orderable
 from kmeans_core.figures import features as figures
 from kmeans_core.recipe import METRICS
 from pages.shared.state.workspace import Workspace

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary, WeakSet
 import psutil
 
 from kmeans_core.base.errors import InputError
-from kmeans_core.base.progress import reserving_with
+from kmeans_core.base.reserving import reserving_with
 from kmeans_core.features.encoder import Encoder
 from kmeans_core.features.prepared import Prepared
 from kmeans_core.project import File, Project
@@ -152,9 +152,9 @@ class BudgetedStages(Stages):
         claim = Claim(8 * table.raw.nbytes + len(table) * _BYTES_PER_TEXT[by])
         return claim.held_by(super().index_texts(table, column, by))
 
-    def scan(self, uploads: Sequence[tuple[str, bytes]], name: str) -> "Scanned":
+    def scan(self, uploads: Sequence[tuple[str, bytes]], name: str, is_sample: bool) -> "Scanned":
         claim = Claim(3 * sum(len(data) for _, data in uploads))  # with the zip of their groups
-        return claim.held_by(super().scan(uploads, name))
+        return claim.held_by(super().scan(uploads, name, is_sample))
 
     def open_picture(self, data: bytes) -> "Picture":
         from kmeans_core.uses.pictures import peek

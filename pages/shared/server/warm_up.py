@@ -2,12 +2,11 @@
 
 import gc
 import threading
-from functools import cache
 
 from kmeans_core.base.progress import report
 
 _USUAL_KERNELS = 12  # that an analysis with the default choices calls
-_is_ready = threading.Event()
+_is_started, _is_ready = threading.Lock(), threading.Event()
 
 
 def compile_the_usual() -> None:
@@ -35,9 +34,9 @@ def compile_everything() -> None:
     sweep(line, metric="manhattan")
 
 
-@cache
 def start_in_background() -> None:
-    threading.Thread(target=compile_everything, name="warm-up", daemon=True).start()
+    if _is_started.acquire(blocking=False):
+        threading.Thread(target=compile_everything, name="warm-up", daemon=True).start()
 
 
 def wait() -> None:

@@ -80,10 +80,9 @@ class Workspace:
 
     def work_ahead(self) -> None:
         """Begin what the next pages will need of an uploaded table."""
-        if self.project.files and not self.project.fitted:
+        if self.project.files and not (self.project.fitted or self.project.recipe.k):
             with suppress(InputError):
-                features = self.stages.features(self.project)
-                self._head_start.begin(features.prepared, lambda: features.study)
+                self._head_start.begin(self.stages.features(self.project))
 
     def features_digest(self) -> str:
         """Changes whenever the features do, and is the same after a refresh."""
@@ -108,6 +107,7 @@ class Workspace:
             from kmeans_core.explain.following import renamed
 
             result = self.stages.analysis(project)
+            result.require([number])
             own = result.given_names.get(number, "") if name is None else name
             own = "" if own == result.our_names[number - 1] else own
             text = result.notes.get(number, "") if note is None else note
@@ -119,7 +119,8 @@ class Workspace:
         """Coming back to a cluster brings back what was done in there."""
 
         def entering(project: Project) -> Project:
-            fresh = inside_of(project, self.stages.analysis(project), cluster)
+            (result := self.stages.analysis(project)).require([cluster + 1])
+            fresh = inside_of(project, result, cluster)
             earlier = (step.before for step in reversed(self._history.past))
             left = next((each for each in earlier if each.has_the_rows_of(fresh)), fresh)
             return replace(left, inside=fresh.inside)
@@ -142,6 +143,9 @@ class Workspace:
             except InputError as error:
                 draft = wanted if wanted and _is_read_otherwise(wanted, self.project) else None
                 self.refusal, self.news = Refusal(str(error), draft, near), ""
+            except Exception:  # A fault of ours would come again on every page.
+                del self._pending[:1]
+                raise
             del self._pending[:1]  # Only now, so that an interrupted change is tried again.
 
     def _adopt(self, project: Project, label: str) -> None:
@@ -152,7 +156,7 @@ class Workspace:
 
     def put(self, project: Project) -> None:
         """Take up a project that is known to work."""
-        if (project.table_id, project.recipe) != (self.project.table_id, self.project.recipe):
+        if _features_id(project) != _features_id(self.project):
             self._head_start.cancel()
         if project.source_id != self.project.source_id:
             is_saved = project.fitted and project.fitted.assessment
@@ -185,6 +189,10 @@ class Workspace:
         if opened.source_id and not (opened.file or self._is_touched):
             name = _entry_name(self.project.use, opened.source_id, opened.is_log)
             self.put(self._tab.read(name, self.project))
+
+
+def _features_id(project: Project) -> object:
+    return project.table_id, replace(project.recipe, k=None, centroids=None)
 
 
 def _is_read_otherwise(wanted: Project, present: Project) -> bool:

@@ -26,7 +26,7 @@ def show_collection(workspace: Workspace) -> None:
     assert isinstance(collection, Collection)
     lead(f"{table.title}: " * (len(workspace.project.files) < 2) + result.exhibits.headline())
     st.caption("This sees color, and not subject: a red car goes with a red apple.")
-    groups, stem = PictureGroups(collection, result), file_stem(table.name)
+    groups, stem = PictureGroups(result, collection), file_stem(table.name)
     with st.container(horizontal=True):
         download("A folder for each group", groups.to_zip, f"{stem} groups.zip", type="primary")
         download("CSV", groups.to_csv, f"{stem} groups.csv")
