@@ -73,3 +73,11 @@ def test_a_new_servers_first_visitor_can_come_by_a_deep_link(open_tab):
         expect(tab.main).to_contain_text("We suggest 5 clusters")
         expect(tab.page.get_by_role("dialog")).to_have_count(0)
         tab.context.close()
+
+
+def test_a_download_is_not_gzipped_on_its_way(open_tab):
+    tab = open_tab("export")
+    with tab.page.expect_download() as started:
+        tab.page.get_by_role("button", name="CSV").first.click()
+    response = tab.page.request.get(started.value.url, headers={"Accept-Encoding": "gzip"})
+    assert (response.ok, response.headers.get("content-encoding")) == (True, None)

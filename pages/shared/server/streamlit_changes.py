@@ -1,7 +1,8 @@
 """The only place that touches Streamlit's private parts.
 
-Each change prevents a leak, a lost download, or memory that grows without bound. requirements.txt
-pins the minor version that they were made for, and tests/browser has a test for each.
+Each change prevents a leak, a lost or slow download, or memory that grows without bound.
+requirements.txt pins the minor version that they were made for, and tests/browser has a test for
+each.
 """
 
 import gc
@@ -17,6 +18,7 @@ from streamlit import runtime
 from streamlit.runtime.media_file_manager import MediaFileMetadata
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.web.server.starlette import starlette_gzip_middleware
 
 
 @dataclass
@@ -57,6 +59,8 @@ def release_files(file_ids: list[str]) -> None:
 @cache
 def _change_once() -> None:
     MultiPartParser.spool_max_size = 0  # Otherwise an upload over 1 MB passes through a file.
+    # Otherwise each download is gzipped on its way, which takes ten times as long as writing it.
+    vars(starlette_gzip_middleware)["_STARLETTE_HANDLES_MEDIA_AND_RANGE"] = False
     # A session can be closed only while Streamlit still knows it, so act at half its time.
     patience = st.get_option("server.disconnectedSessionTTL") / 2
     _keep_downloads_for(patience / 2)
