@@ -49,7 +49,9 @@ class Suggestion:
     def outlook(self) -> str:
         """Its k and its verdict."""
         verdict, rows = self.preview.sweep.verdict, len(self.preview.prepared.clustered)
-        sample = f", judged on {rows:,} rows" if self._trial.is_sample else ""
+        sample = (
+            f" in a sample of {rows:,} rows; all rows may differ" if self._trial.is_sample else ""
+        )
         at = f" at k = {verdict.k}" if verdict.k != self.preview.k else ""
         return f"k = {self.preview.k} · {verdict.title}{at}{sample}"
 

@@ -64,7 +64,7 @@ LONGITUDE = _set("lon lng long longitude longitud längengrad")
 
 OUTCOME = _set(
     "churn churned attrition exited response responded target label outcome default defaulted "
-    "survived converted conversion fraud y class"
+    "cancelled canceled survived converted conversion fraud y class"
 )
 SURVEY_METADATA = re.compile(
     r"progress|finished|status|duration( in seconds)?|location (latitude|longitude)|(start|end"
@@ -126,7 +126,7 @@ def thing_of(name: str) -> Noun | None:
 
 def counts_rows(name: str) -> bool:
     return {*words(name)} <= {"row", "rownames", "index", "idx", "id", "unnamed", *_ID_ENDING} and (
-        words(name) != ("id",)
+        {*words(name)} - {"#"} != {"id"}
     )
 
 

@@ -106,4 +106,5 @@ def percent(share: float) -> str:
         return "under 0.1%"
     if 0.999 < share < 1 - 1e-9:
         return "over 99.9%"
+    share = round(share, 12)  # so that equal shares of 12.5% are all rounded the same way
     return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 - 1e-9 else f"{share:.0%}"

@@ -98,6 +98,8 @@ class Verdict:
             return f"It is a close call: {self.runner_up} would do nearly as well."
         if self.kind != "groups":  # A continuum has no true k to be sure of.
             return f"The runner-up is {self.runner_up}."
+        if self.confidence == "sure":
+            return "We are sure."
         return f"We are {self.confidence}; the runner-up is {self.runner_up}."
 
     def __str__(self) -> str:

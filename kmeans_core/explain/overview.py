@@ -130,7 +130,7 @@ def profile_note(result: "Analysis") -> str:
         "column's variation that lies between clusters (for numbers, by rank)."
     ]
     if unused := sum(not each.is_feature for each in result.exhibits.ranked_columns()):
-        allowing = f", allowing for there being {unused:,}" * (unused > 1)
+        allowing = f", allowing for {unused:,} tests" * (unused > 1)
         notes.append(f"Columns that shaped no cluster are tested against chance{allowing}.")
     if flagged := int(result.prepared.encoded.flagged.sum()):
         notes.append(f"These figures leave out {count(flagged, 'flagged row')}.")

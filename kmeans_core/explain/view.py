@@ -102,11 +102,13 @@ def components_view(prepared: Prepared) -> View:
         names, own = feature.part_names(prepared.title(feature)), correlations[block]
         if names[part := int(np.hypot(*own.T).argmax())]:
             best.append(Arrow(cut_at_a_word(names[part], 28), *own[part].tolist()))
+    across, up = ({a.label: getattr(a, letter) for a in best} for letter in "xy")
+    first, second = _mostly(across), _mostly(up)
+    if " and " in first and sorted(first.split()) == sorted(second.split()):
+        up = {label: value for label, value in up.items() if label not in first}
     titles = [
-        Axis(
-            f"{_mostly({a.label: getattr(a, letter) for a in best})} ({percent(share)} of variance)"
-        )
-        for letter, share in zip("xy", shares, strict=True)
+        Axis(f"{_mostly(each)} ({percent(share)} of variance)")
+        for each, share in zip((across, up), shares, strict=True)
     ]
     return replace(view, axes=tuple(titles), arrows=_spread_out(best))
 

@@ -111,7 +111,7 @@ def columns_table(
             "Histogram": bars,
             "Kind": kind.TITLE if feature or not column.role else None,
             "Values, or why not used": why,
-            "Share": 100 * shares[name] if name in shares else np.nan,
+            "Share": round(100 * round(shares[name], 12)) if name in shares else np.nan,
             "Weight": recipe.weights.get(name, 1.0) if name in shares else np.nan,
             "Log": bool(prepared and prepared.recipe.log.get(name)),
             "Header": name,

@@ -56,7 +56,7 @@ def elbow(sweep: Sweep, chosen: int) -> Chart:
     return Chart(
         f"The elbow is at k = {k}" if k else "There is no clear elbow",
         _curve(sweep, "inertia", "Inertia", chosen, k, "elbow"),
-        "Inertia adds up each row's distance to its centroid, squared if that is Euclidean. It "
+        "Inertia adds up how far the rows lie from their centroids. It "
         "always falls as k grows; at an elbow, the fall slows down sharply.",
     )
 
@@ -140,7 +140,7 @@ def silhouette_plot(scored: Silhouettes, marked: int | None = None) -> Chart:
         ),
         "One thin bar for each row; the dashed line is the mean. "
         + (f"{percent(misplaced).capitalize()} of rows score" if misplaced else "No row scores")
-        + " below 0, which means nearer to another cluster.",
+        + " below 0, as a row does that lies nearer to another cluster.",
     )
 
 

@@ -38,8 +38,5 @@ next_page("explore/map", "Map")
 
 add_stability()
 with assessment:
-    st.markdown(plain(exhibits.assessment()))
-    st.page_link(
-        "pages/explore/map.py", label="Explore them on the map", icon=":material/arrow_forward:"
-    )
+    st.markdown(f"**Are they real?** {plain(exhibits.assessment())}")
     show_cautions(workspace, result)

@@ -67,6 +67,8 @@ parts = {
     "Blank cells and outliers": feature_settings.blanks_and_outliers,
     "Distance and seed": feature_settings.distance_and_seed,
 }
+if "text" not in workspace.rows().table.kinds.values():
+    del parts["Put answers in order"]
 show_open_folds(parts, workspace)
 next_page("explore/choose_k", "Choose k", ("explore/step_through", "Or watch k-means step by step"))
 if prepared:

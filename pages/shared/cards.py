@@ -57,7 +57,7 @@ def show_cards(
                 _rename(workspace, card)
     if any(card.differences for card in shown):
         less = ", less its flagged rows" * bool(result.prepared.encoded.flagged.any())
-        st.caption(f"A bar is an average or share; the tick, and “vs”, the whole table's{less}.")
+        st.caption(f"A bar is a cluster's own figure; the tick, and “vs”, the whole table's{less}.")
 
     def add_stability() -> None:
         for cluster, place in waiting.items():

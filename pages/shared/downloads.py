@@ -92,7 +92,7 @@ def _presenting(workspace: Workspace, result: Analysis) -> None:
 
 def save_button(workspace: Workspace, result: Analysis) -> None:
     download(
-        "Save project, with your data",
+        "Save project",
         partial(save_project, workspace.project, result),
         file_stem(result.prepared.rows.source.name) + SUFFIX,
         help="One file with your data, choices, clusters and names. "

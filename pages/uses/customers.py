@@ -115,7 +115,7 @@ def other_tables() -> None:
     if not (is_log and own.sample == SAMPLE_LOG):
         sample = session.sample_log().project
         st.button("Use the sample on all pages", on_click=main.propose, args=(lambda _: sample,))
-    st.caption("A log becomes the table of the other pages too.")
+    st.caption("Choose k, Clusters, Map and Export then work on these customers.")
 
 
 session = current_session()

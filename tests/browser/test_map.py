@@ -13,7 +13,7 @@ def on_map(open_tab, **options):
     tab = open_tab(**options)
     tab.upload(PEOPLE)
     tab.click("See its clusters", "link")
-    tab.click("Explore them on the map", "link")
+    tab.click("Next: Map", "link")
     chart = tab.page.locator("canvas.chart")
     expect(tab.page.get_by_role("button", name="Lasso")).to_have_attribute("aria-pressed")
     tab.page.wait_for_timeout(300)

@@ -186,7 +186,7 @@ def test_a_seed_gives_one_result_at_any_thread_count_and_for_many_visitors(monke
 
 
 def test_raising_from_the_progress_callback_cancels_a_fit(monkeypatch):
-    monkeypatch.setattr("kmeans_core.base.progress._PULSE_SECONDS", -1)
+    monkeypatch.setattr("kmeans_core.base.progress.PULSE_SECONDS", -1)
 
     def cancel(fraction, text):
         raise KeyboardInterrupt

@@ -55,13 +55,13 @@ def show_columns(workspace: Workspace, prepared: Prepared | None) -> None:
         column_config={
             "Use": config.CheckboxColumn(width=62, pinned=True),
             "Label": config.TextColumn(
-                width=250,
+                width=190,
                 max_chars=60,
                 help="What pages and reports call it. Double-click to edit.",
             ),
             "Histogram": config.BarChartColumn(width=84, y_min=0, color=ACCENT),
             "Kind": config.SelectboxColumn(width=125, options=[*KIND_TITLES]),
-            "Values, or why not used": config.TextColumn(width=230),
+            "Values, or why not used": config.TextColumn(width=290),
             "Share": config.NumberColumn(
                 width=62, format="%.0f%%", help="Of the distance between rows."
             ),
