@@ -76,7 +76,7 @@ def show_settings(corpus: Corpus) -> None:
             )
         lines_toggle(project)
         if corpus.are_short and corpus.by == "words":
-            st.caption("For short English texts like these, **Meaning** does much better.")
+            st.caption("For short English texts like these, **Meaning** often does better.")
     if st.session_state.get("asks_for_model") and corpus.by == "words":
         st.info(
             f"Grouping by meaning is for English. It needs a model of {meaning.MEGABYTES} MB, "

@@ -25,6 +25,7 @@ def player(open_tab, setup=CROSS, **options):
 def middle(tab):
     chart = tab.page.locator("canvas.chart")
     chart.scroll_into_view_if_needed()
+    chart.hover(trial=True)  # waits until it has stopped moving, and nothing covers it
     box = chart.bounding_box()
     return box["x"] + (box["width"] + 74 - 8) / 2, box["y"] + (box["height"] + 8 - 46) / 2
 
