@@ -99,6 +99,13 @@ class Tab:
         self.page.goto(f"{self.address}/{path}")
         self.page.wait_for_function(IDLE, arg=0)
 
+    def wait_for_last_run(self):
+        """A page runs again once it has heard from the tab, which renews its download buttons."""
+        runs = None
+        while runs != (runs := self.page.evaluate("window.runs")):
+            self.page.wait_for_timeout(500)
+            self.page.wait_for_function(IDLE, arg=0)
+
     @contextmanager
     def rerun(self):
         """Waits for the run that the enclosed action causes."""

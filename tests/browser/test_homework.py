@@ -28,6 +28,7 @@ def test_a_student_works_through_the_practice_file(open_tab, tmp_path):
     expect(tab.page.get_by_role("button", name="Worksheet")).to_be_visible()
     expect(tab.page.get_by_role("button", name="Answer key")).to_have_count(0)
     tab.open(f"step_through?setup={BOOK.to_link()}")
+    tab.wait_for_last_run()
     page = open_file(tab, tmp_path, tab.download("Practice file"))
     lines, feedback = page.locator(".question"), page.locator(".working:visible")
 

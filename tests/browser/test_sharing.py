@@ -76,7 +76,7 @@ def test_a_new_servers_first_visitor_can_come_by_a_deep_link(open_tab):
 
 
 def test_a_download_is_not_gzipped_on_its_way(open_tab):
-    tab = open_tab("export")
+    (tab := open_tab("export")).wait_for_last_run()
     with tab.page.expect_download() as started:
         tab.page.get_by_role("button", name="CSV").first.click()
     response = tab.page.request.get(started.value.url, headers={"Accept-Encoding": "gzip"})
