@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.memo import once
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.progress import Progress, watched_by
 from kmeans_core.base.wording import numbered
@@ -66,10 +67,7 @@ class Analysis:
 
     def remembered(self, name: Hashable, compute: Callable[[], _Value]) -> _Value:
         """Something that follows from the clusters alone, worked out once."""
-        if name not in self._computed:
-            self._computed[name] = compute()
-        value: _Value = self._computed[name]
-        return value
+        return once(self._computed, name, compute)
 
     @property
     def k(self) -> int:

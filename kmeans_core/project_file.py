@@ -66,10 +66,8 @@ def open_project(file: File) -> Project:
         files = tuple(map(File, saved.file_names, (zip_part(archive, part) for part in parts)))
     except InputError:
         raise
-    except (
-        *ZIP_FAULTS,
-        KeyError,
-    ) as error:  # msgspec's are ValueErrors, and too deep a nesting a RuntimeError.
+    # msgspec's errors are ValueErrors, and too deep a nesting is a RuntimeError.
+    except (*ZIP_FAULTS, KeyError) as error:
         raise InputError(_DAMAGED) from error
     project = saved.project
     is_whole = len(files) == 1 or (len(files) > 1 and project.use == "texts")

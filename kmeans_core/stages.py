@@ -14,7 +14,7 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.memo import Memo
 from kmeans_core.base.progress import report
 from kmeans_core.base.shared import Shared
-from kmeans_core.columns.labels import short_labels
+from kmeans_core.columns.labels import shown_labels
 from kmeans_core.features.prepared import Prepared, prepare
 from kmeans_core.narrowing import table_inside
 from kmeans_core.project import File, Fitted, Project
@@ -174,7 +174,7 @@ class Stages:
 
     def labels(self, project: Project) -> dict[str, str]:
         """What people read for each column."""
-        return {**short_labels(self.rows(project).table), **project.labels}
+        return shown_labels(self.rows(project).table, project.labels)
 
     def rows(self, project: Project) -> Rows:
         table, recipe = self.table(project), self.recipe(project)

@@ -20,3 +20,11 @@ class Memo:
         others = [item for item in self._results.items() if item[0] != needs]
         self._results = dict([*others, (needs, value)][-self.most :])
         return value
+
+
+def once(kept: dict[Hashable, Any], name: Hashable, compute: Callable[[], _Value]) -> _Value:
+    """For results that stay as long as their owner does."""
+    if name not in kept:
+        kept[name] = compute()
+    value: _Value = kept[name]
+    return value

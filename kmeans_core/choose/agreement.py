@@ -1,16 +1,12 @@
 """The adjusted Rand index: 1 for the same groups, about 0 for unrelated ones."""
 
-import numpy as np
-
-from kmeans_core.base.arrays import Ints
+from kmeans_core.base.arrays import Ints, cross_table
 
 
 def agreement(a: Ints, b: Ints) -> float:
     """Of two lists of labels."""
     a, b = a - a.min(), b - b.min()
-    counts = np.zeros((a.max() + 1, b.max() + 1), np.int64)
-    np.add.at(counts, (a, b), 1)
-    return agreement_of(counts)
+    return agreement_of(cross_table(a, b, (int(a.max()) + 1, int(b.max()) + 1)))
 
 
 def agreement_of(counts: Ints) -> float:

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints, standardized
 from kmeans_core.engine.learned_scaling import WORTH_A_CLUSTER
 from kmeans_core.engine.quick_fits import quick_gains
 from kmeans_core.engine.sampling import blurred
@@ -35,7 +35,7 @@ def columns_with_groups(X: Floats, seed: int) -> list[int]:
     if is_split:
         own = _best_gain(others, found)[0]
     else:  # Too few to spare any: it must beat uniform noise that went through the same search.
-        own -= max(_search(_standardized(rng.random(X.shape)))[1], 0) / 2
+        own -= max(_search(standardized(rng.random(X.shape)))[1], 0) / 2
     return sorted(usable[found].tolist()) if own >= _LEAST_GAIN else []
 
 
@@ -46,13 +46,9 @@ def _varies_freely(values: Floats) -> bool:
     return len(counts) >= FEWEST_VALUES and not piled
 
 
-def _standardized(values: Floats) -> Floats:
-    return np.asarray((values - values.mean(axis=0)) / values.std(axis=0))
-
-
 def _symmetric(values: Floats) -> Floats:
     """With a long tail pulled in, which would otherwise pass for a second group."""
-    values = _standardized(values)
+    values = standardized(values)
     side = np.sign(np.mean(values**3)) or 1
     above = side * values - (side * values).min()
     # Each is scored by its normal likelihood, as Box and Cox do.
@@ -61,7 +57,7 @@ def _symmetric(values: Floats) -> Floats:
         logs = np.log(above + offset)
         options.append((side * logs, -logs.mean()))
     best, slope = min(options, key=lambda option: np.log(option[0].std()) - option[1])
-    return _standardized(best if slope - np.log(best.std()) > 0.03 else values)
+    return standardized(best if slope - np.log(best.std()) > 0.03 else values)
 
 
 def _search(X: Floats) -> tuple[list[int], float]:

@@ -14,6 +14,7 @@ from kmeans_core.base.arrays import Floats, Ints
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
 from kmeans_core.base.limits import MAX_K
+from kmeans_core.base.memo import once
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.progress import Progress, report, watched_by
 from kmeans_core.base.shared import Shared
@@ -123,10 +124,7 @@ class Study:
 
     def _about(self, labels: Ints, what: Hashable, compute: Callable[[], _Value]) -> _Value:
         needs = what, sha256(labels.astype(np.uint8).tobytes()).digest()
-        if needs not in self._by_labels:
-            self._by_labels[needs] = compute()
-        value: _Value = self._by_labels[needs]
-        return value
+        return once(self._by_labels, needs, compute)
 
     def stability(self, k: int) -> Floats:
         if k not in self._stability:

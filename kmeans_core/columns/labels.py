@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from itertools import takewhile
 
 from kmeans_core.base.vocabulary import words
@@ -106,3 +107,8 @@ def _with_its_end(name: str, label: str, questions: dict[str, str]) -> str:
 
 def _as_it_is(name: str, label: str, questions: dict[str, str]) -> str:
     return name
+
+
+def shown_labels(table: Table, own: Mapping[str, str]) -> dict[str, str]:
+    """What people read for each column: the user's own label, or else our short one."""
+    return {**short_labels(table), **own}

@@ -108,6 +108,10 @@ class Scalar(Feature, frozen=True, kw_only=True):
     def uncapped(self) -> Self:
         return replace(self, caps=None)
 
+    def for_drawing(self) -> Self:
+        """With no scaling but its log, if it has one."""
+        return replace(self, caps=None, center=0.0, spread=1.0)
+
     def unscaled(self, scaled: Floats) -> Floats:
         values = scaled * self.spread + self.center
         return unlogged(values, self.log_scale) if self.log_scale else values

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints, cross_table
 from kmeans_core.base.wording import percent
 
 if TYPE_CHECKING:
@@ -42,8 +42,8 @@ class Groups:
 
     def counts(self, codes: Ints, size: int) -> Ints:
         """(k, size): how many rows of each cluster have each code. Negative codes are blank."""
-        pairs = (self.labels.astype(np.intp) * size + codes)[codes >= 0]
-        return np.bincount(pairs, minlength=self.k * size).reshape(self.k, size)
+        known = codes >= 0
+        return cross_table(self.labels[known], codes[known], (self.k, size))
 
 
 @dataclass(frozen=True, eq=False)

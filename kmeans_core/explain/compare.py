@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from kmeans_core.base.arrays import Ints
+from kmeans_core.base.arrays import Ints, cross_table
 from kmeans_core.base.wording import Noun, listing
 from kmeans_core.columns.survey import label_column, survey
 from kmeans_core.columns.values import levels
@@ -107,8 +107,7 @@ def flows(before: Ints, after: Ints, shape: tuple[int, int]) -> tuple[Ints, Ints
     """
     from scipy.optimize import linear_sum_assignment
 
-    pairs = np.ravel_multi_index((before, after), shape)
-    counts = np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape)
+    counts = cross_table(before, after, shape)
     partner = np.full(shape[0], -1)
     matched, partners = linear_sum_assignment(counts[:-1, :-1], maximize=True)
     partner[matched] = partners

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from kmeans_core.base.arrays import Floats, Ints, Mask
+from kmeans_core.choose.agreement import agreement_of
 from kmeans_core.columns.trait import Groups
-from kmeans_core.columns.variable import Variable, mean_ranks
+from kmeans_core.columns.variable import Choices, Variable, mean_ranks
 
 _LEVEL = 0.05
+AGREES_WELL, AGREES_IN_PART = 0.55, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,17 @@ def within_chance(p_values: Floats) -> Mask:
     return marked
 
 
+def agreement_with(variable: Variable, counts: Ints) -> float | None:
+    """Of the clusters with a column that is a grouping; None for any other column."""
+    return agreement_of(counts) if isinstance(variable, Choices) and variable.is_grouping else None
+
+
 def agreement_in_words(agreement: float) -> str:
-    steps = [(0.85, "almost exactly"), (0.55, "well"), (0.2, "in part"), (-1, "hardly at all")]
+    steps = [
+        (0.85, "almost exactly"),
+        (AGREES_WELL, "well"),
+        (AGREES_IN_PART, "in part"),
+        (-1, "hardly at all"),
+    ]
     word = next(word for least, word in steps if agreement >= least)
     return f"{word} (agreement {agreement:z.2f})"

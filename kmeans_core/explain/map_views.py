@@ -174,7 +174,7 @@ def _columns(prepared: Prepared, columns: tuple[str, ...]) -> MapView:
             axis = Axis(label_of(prepared, variable), names=variable.labels)
             return axis, codes + rng.uniform(-0.3, 0.3, len(rows))
         values = variable.values[rows]
-        feature = replace(variable.feature, caps=None, center=0.0, spread=1.0)
+        feature = variable.feature.for_drawing()
         if len(variable.sample):  # Near zero, so that single precision will do for drawing.
             low, middle, high = feature.scaled(np.quantile(variable.sample, [0.02, 0.5, 0.98]))
             feature = replace(feature, center=float(middle), spread=float(high - low) or 1.0)

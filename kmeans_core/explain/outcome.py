@@ -14,12 +14,17 @@ from kmeans_core.base import vocabulary
 from kmeans_core.base.arrays import Floats, Ints, Mask
 from kmeans_core.base.vocabulary import mentions
 from kmeans_core.base.wording import listing, percent, sentence_case
-from kmeans_core.choose.agreement import agreement_of
 from kmeans_core.columns.survey import kind_of
 from kmeans_core.columns.trait import Groups
 from kmeans_core.columns.values import amounts, levels
 from kmeans_core.columns.variable import Choices, Numbers, Variable
-from kmeans_core.explain.contrast import agreement_in_words, contrast, within_chance
+from kmeans_core.explain.contrast import (
+    AGREES_WELL,
+    agreement_in_words,
+    agreement_with,
+    contrast,
+    within_chance,
+)
 from kmeans_core.explain.variables import describable, variables_of
 from kmeans_core.tables.units import FRACTION, YEAR, is_currency
 
@@ -27,7 +32,6 @@ if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis
 
 _Z = 1.959964  # for intervals of 95%
-_AGREES_WELL = 0.55
 _MOST_CLASSES = 12
 
 
@@ -59,9 +63,7 @@ class Outcome:
 
     @property
     def agreement(self) -> float | None:
-        """With the clusters, for a column that is a grouping."""
-        is_grouping = isinstance(self.variable, Choices) and self.variable.is_grouping
-        return agreement_of(self.counts) if is_grouping else None
+        return agreement_with(self.variable, self.counts)
 
     def is_hidden(self, cluster: int) -> bool:
         return self.hidden is not None and bool(self.hidden[cluster])
@@ -190,7 +192,7 @@ def _averages(values: Floats, groups: Groups) -> tuple[Floats, Floats, Floats]:
 def finding(result: "Analysis", outcome: Outcome) -> str:
     """What the outcome shows, in one sentence with no full stop."""
     values, show, noun = outcome.values, outcome.show, result.describer.noun(result)
-    if (agreement := outcome.agreement) and agreement >= _AGREES_WELL and not outcome.is_feature:
+    if (agreement := outcome.agreement) and agreement >= AGREES_WELL and not outcome.is_feature:
         return f"The {result.describer.word}s match {outcome.label} {agreement_in_words(agreement)}"
     least, most = np.nanmin(values), np.nanmax(values)
     if show(least) == show(most):

@@ -9,12 +9,13 @@ import numpy as np
 from kmeans_core.base.arrays import Floats
 from kmeans_core.base.parallel import parallel_map
 from kmeans_core.base.wording import count, percent
-from kmeans_core.choose.agreement import agreement_of
 from kmeans_core.columns.trait import FEW_ROWS
-from kmeans_core.columns.variable import Choices, Numbers, Variable, mean_ranks
+from kmeans_core.columns.variable import Numbers, Variable, mean_ranks
 from kmeans_core.explain.contrast import (
+    AGREES_IN_PART,
     Contrast,
     agreement_in_words,
+    agreement_with,
     contrast,
     within_chance,
 )
@@ -23,7 +24,6 @@ from kmeans_core.explain.variables import all_variables, as_clustered, label_of
 if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis
 
-_AGREES_IN_PART = 0.2
 _FULL_SHADE = 1.5  # standard deviations
 _RANK_DEVIATION = 12**-0.5
 
@@ -41,12 +41,11 @@ class Ranked:
         if self.is_feature:
             return "Feature"
         remarks = ["not used"] * self.among_features
+        agreement = agreement_with(self.variable, self.contrast.counts)
         if self.by_chance:
             remarks.append("could be chance")
-        elif isinstance(self.variable, Choices) and self.variable.is_grouping:
-            agreement = agreement_of(self.contrast.counts)
-            if agreement >= _AGREES_IN_PART:
-                remarks.append(f"matches the clusters {agreement_in_words(agreement)}")
+        elif agreement and agreement >= AGREES_IN_PART:
+            remarks.append(f"matches the clusters {agreement_in_words(agreement)}")
         return "; ".join(remarks).capitalize()
 
 
@@ -101,7 +100,9 @@ def lines_of(result: "Analysis", ranked: Ranked, most: int) -> list[Line]:
     lines.sort(
         key=lambda line: -(np.nan_to_num(line.values - line.values[-1]) ** 2) @ counts.sum(1)
     )
-    return lines[: 1 if variable.size == 2 else most + 2 * (len(lines) <= most + 2)]
+    if variable.size == 2:
+        return lines[:1]
+    return lines if len(lines) <= most + 2 else lines[:most]
 
 
 def number_line(result: "Analysis", variable: Numbers, found: Contrast, measure: str) -> Line:

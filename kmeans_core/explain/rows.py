@@ -15,7 +15,7 @@ from kmeans_core.base.errors import InputError
 from kmeans_core.base.wording import number, sentence_case
 from kmeans_core.features.prepared import Prepared
 from kmeans_core.tables.names import key, unused
-from kmeans_core.tables.table import as_text
+from kmeans_core.tables.table import Table, as_text
 
 if TYPE_CHECKING:
     from kmeans_core.analysis import Analysis
@@ -91,25 +91,27 @@ def why(result: "Analysis", row: int) -> Why:
     return Why(cluster, runner_up, own, other, dict(sorted(pulls.items(), key=lambda p: -p[1])))
 
 
+def holding(table: Table, column: str, query: str) -> Mask:
+    """The rows whose cell has this text in it, in any letter case."""
+    found = pc.match_substring(table.text(column), query, ignore_case=True)
+    return np.asarray(found.fill_null(False).to_numpy())
+
+
 def find_rows(prepared: Prepared, query: str) -> Ints:
     """By a name or ID, a row number, a part of a name, or else by any text; the first that fits."""
     table, query = prepared.table, query.strip()
 
-    def holding(column: str) -> Mask:
-        found = pc.match_substring(table.text(column), query, ignore_case=True)
-        return np.asarray(found.fill_null(False).to_numpy())
-
     def attempts() -> Iterator[Mask]:
         named = np.zeros(len(table), bool)
         if column := prepared.label_column:
-            named = holding(column)
+            named = holding(table, column, query)
             lengths = pc.utf8_length(pc.utf8_trim_whitespace(table.text(column))).fill_null(0)
             yield named & (lengths.to_numpy() == len(query))
         if query.isdecimal():
             yield table.row_numbers == int(query[:12])
         yield named
         texts = [name for name, kind in table.kinds.items() if kind == "text"]
-        yield reduce(np.logical_or, map(holding, texts), named)
+        yield reduce(np.logical_or, (holding(table, name, query) for name in texts), named)
 
     return np.flatnonzero(next((found for found in attempts() if found.any()), []))
 

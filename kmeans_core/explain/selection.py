@@ -230,13 +230,9 @@ class Selection:
         if gap.is_band:
             return self._band_fact(variable, label)
         show, measure = variable.feature.show, variable.measure
-        figures = self.means(variable)
-        if measure == "median":
-            medians = self.medians(variable)
-            if show(medians[0]) == show(medians[1]):
-                measure = "average"
-            else:
-                figures = medians
+        figures = self.medians(variable) if measure == "median" else None
+        if figures is None or show(figures[0]) == show(figures[1]):
+            figures, measure = self.means(variable), "average"
         own, rest = _told_apart(show, *figures)
         return f"{measure} {label} is {own}, against {rest} for the rest"
 

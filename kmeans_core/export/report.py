@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from kmeans_core.choose.stability import HIGHLY_STABLE, UNSTABLE
 from kmeans_core.explain import summary
 from kmeans_core.explain.overview import profile_note
 from kmeans_core.explain.terms import TERMS
@@ -29,4 +30,6 @@ def write_report(story: Story) -> bytes:
         profile_note=profile_note(result),
         settings=[*summary.settings(result)],
         terms=TERMS,
+        highly_stable=HIGHLY_STABLE,
+        unstable=UNSTABLE,
     )

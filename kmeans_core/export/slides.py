@@ -139,7 +139,8 @@ def _method(deck: Deck, story: Story) -> None:
             f"{result.k} centers. {story.choice_of_k}",
             story.trust,
             f"Stability is {least if least == most else f'{least} to {most}'}: how well each "
-            f"{result.describer.word} comes back on a random draw. Under 0.6 is not to be trusted.",
+            f"{result.describer.word} comes back on a random draw. "
+            f"Under {UNSTABLE} is not to be trusted.",
             *(caution.without_rows().text for caution in result.cautions),
             facts,
         ],

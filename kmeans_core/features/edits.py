@@ -5,7 +5,7 @@ from typing import Any
 
 from kmeans_core.base.errors import InputError
 from kmeans_core.columns.kinds import KINDS
-from kmeans_core.columns.labels import short_labels
+from kmeans_core.columns.labels import shown_labels
 from kmeans_core.columns.survey import as_chosen, kind_of
 from kmeans_core.recipe import Recipe
 from kmeans_core.tables.table import Table
@@ -50,7 +50,7 @@ def with_labels(
         n: " ".join((row["Label"] or "").split()) for n, row in edits.items() if "Label" in row
     }
     own = {name: label for name, label in {**labels, **typed}.items() if label}
-    shown = [*({**short_labels(table), **own}).values()]
+    shown = [*shown_labels(table, own).values()]
     for label in typed.values():
         if shown.count(label) > 1:
             raise InputError(f"Another column is called “{label}” already. Choose another label.")

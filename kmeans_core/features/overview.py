@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kmeans_core.base.wording import count, listing, percent, shortened
-from kmeans_core.columns.labels import short_labels
+from kmeans_core.columns.labels import shown_labels
 from kmeans_core.columns.ordered import MOST_ANSWERS, Ordered
 from kmeans_core.columns.sample import OPTIONAL
 from kmeans_core.columns.survey import Columns, as_chosen, kind_of, survey
@@ -81,7 +81,7 @@ def not_chosen(columns: Columns, chosen: Sequence[str]) -> dict[str, str]:
 
 
 def matching_columns(table: Table, labels: Mapping[str, str], search: str) -> list[str]:
-    shown, wanted = {**short_labels(table), **labels}, search.strip().casefold()
+    shown, wanted = shown_labels(table, labels), search.strip().casefold()
     return [name for name in table.kinds if wanted in f"{name}\n{shown[name]}".casefold()]
 
 
@@ -93,7 +93,7 @@ def columns_table(
     names: Sequence[str],
 ) -> pd.DataFrame:
     """A line for each of `names`, to be edited. `prepared` is None while no feature is chosen."""
-    columns, shown = as_chosen(table, recipe), {**short_labels(table), **labels}
+    columns, shown = as_chosen(table, recipe), shown_labels(table, labels)
     used = prepared.encoder.by_column if prepared else {}
     shares = {share.column: share.after for share in prepared.shares} if prepared else {}
 

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from msgspec.structs import replace
 
 from kmeans_core.base.arrays import Floats
 from kmeans_core.base.palette import ACCENT, GRAY, color
@@ -164,7 +163,7 @@ def gap_chart(selection: Selection, gap: Gap) -> Chart:
         ]
         drawing = bars([variable.labels[code] for code in shown], series)
         return Chart(label, drawing.update_layout(layout, height=10 + 36 * len(shown)))
-    feature = replace(variable.feature, caps=None, center=0.0, spread=1.0)
+    feature = variable.feature.for_drawing()
     middles, shares = _histograms(selection, variable, feature)
     traces = [
         {"type": "bar", "x": middles, "y": own, "hoverinfo": "skip", "opacity": 0.7} | style

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kmeans_core.base import vocabulary
-from kmeans_core.base.arrays import Ints
+from kmeans_core.base.arrays import Ints, cross_table
 from kmeans_core.base.wording import Noun, numbered
 from kmeans_core.columns.survey import survey
 from kmeans_core.columns.values import levels
@@ -41,7 +41,7 @@ class Movers:
     def counts(self) -> Ints:
         """(from, to)"""
         k = len(self.new.names)
-        return np.bincount(self.before * k + self.after, minlength=k * k).reshape(k, k)
+        return cross_table(self.before, self.after, (k, k))
 
     def frame(self, most: int | None = None) -> pd.DataFrame:
         """Those who moved, with their IDs as typed."""

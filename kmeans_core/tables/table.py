@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from kmeans_core.base.arrays import Ints
 from kmeans_core.base.errors import InputError
 from kmeans_core.base.lazy import cached_property
+from kmeans_core.base.memo import once
 from kmeans_core.base.notices import Notice
 from kmeans_core.base.wording import quoted
 from kmeans_core.tables.names import key
@@ -138,10 +139,7 @@ class Table:
 
     def remembered(self, name: Hashable, compute: Callable[[], _Value]) -> _Value:
         """Something that follows from the table alone, worked out once for as long as it lives."""
-        if name not in self._derived:
-            self._derived[name] = compute()
-        value: _Value = self._derived[name]
-        return value
+        return once(self._derived, name, compute)
 
     def note(self, column: str) -> ColumnNote:
         return self.notes.get(column) or ColumnNote()

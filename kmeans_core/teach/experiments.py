@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from kmeans_core.base.arrays import Floats, Ints
+from kmeans_core.base.arrays import Floats, Ints, standardized
 from kmeans_core.base.wording import count, number, percent
 from kmeans_core.choose.silhouette import Silhouettes
 from kmeans_core.choose.sweep import Study, Sweep
@@ -134,7 +134,7 @@ def scale_matters(unit: str) -> Outcome:
     rng, truth = np.random.default_rng(2), np.repeat(np.arange(4), 50)
     middles = np.array([[26, 44_000], [26, 92_000], [61, 44_000], [61, 92_000]])
     X = rng.normal(middles[truth], [4, 8_500]) / [1, UNITS[unit]]
-    raw, scaled = _best(X, 4), _best(_standardized(X), 4)
+    raw, scaled = _best(X, 4), _best(standardized(X), 4)
     axes, right = ("age", f"income ({unit})"), _recovered(truth, raw.labels)
     answer = (
         f"In {unit}, income makes up {percent(X[:, 1].var() / X.var(axis=0).sum())} of the "
@@ -147,10 +147,6 @@ def scale_matters(unit: str) -> Outcome:
         Picture("Scaled first", X, scaled.labels, None, axes),
     )
     return Outcome(answer, _yes_if(right >= NEARLY_ALL), pictures)
-
-
-def _standardized(X: Floats) -> Floats:
-    return np.asarray((X - X.mean(axis=0)) / X.std(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -238,7 +234,7 @@ def shapes_defeat(
         title, axes = "In polar coordinates", ("angle (turns)", "distance from the middle")
         why = "The method is the same, and the features are better."
     else:
-        seen = _standardized(X) @ learn_scaling(_standardized(X), groups, 0).mixing
+        seen = standardized(X) @ learn_scaling(standardized(X), groups, 0).mixing
         title, axes = "Under learned scaling", ("", "")
         why = "The distance is fitted to the groups' shape, so that they become round."
     again = _best(seen, groups)
@@ -277,7 +273,7 @@ def from_nothing(k: int, draw: int) -> Outcome:
 def picking_features(noise: int, groups: int) -> Outcome:
     rng, truth = np.random.default_rng(4), np.repeat(np.arange(groups), 60)
     X = np.column_stack([rng.normal(20 + 20 * truth, 2.5), rng.uniform(0, 100, (len(truth), 5))])
-    alone, fit = (_best(_standardized(X[:, : 1 + n]), groups) for n in (0, noise))
+    alone, fit = (_best(standardized(X[:, : 1 + n]), groups) for n in (0, noise))
     right = _recovered(truth, fit.labels)
     at_best = percent(_recovered(truth, alone.labels))
     answer = f"By the score alone, {at_best} of rows are with their true group."

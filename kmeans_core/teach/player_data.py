@@ -21,7 +21,7 @@ from kmeans_core.recipe import Recipe
 from kmeans_core.tables.read import as_table
 from kmeans_core.tables.samples import sample_table
 from kmeans_core.tables.table import ReadOptions
-from kmeans_core.teach.decimals import decimals_for, figure
+from kmeans_core.teach.decimals import decimals_for, figure, place
 from kmeans_core.teach.setup import MOST_POINTS, Place, Setup
 from kmeans_core.teach.shapes import generate
 
@@ -81,6 +81,10 @@ class PlayerData:
 
     def names(self, lines: Ints) -> list[str]:
         return self.prepared.row_names(self.prepared.shaping[lines])
+
+    def point(self, line: int) -> str:
+        """A (2, 10)."""
+        return f"{self.names(np.array([line]))[0]} ({place(self.points.X[line], self.decimals)})"
 
     def on_screen(self, centroids: Floats) -> Floats:
         return self.view.project(centroids * self._length)

@@ -127,15 +127,12 @@ def _assign(show: PlayerRun, index: int) -> Task:
             ),
         ]
         working = row_working(show, step.centroids, row)
-        questions.append(Question(_point(show, row), [int(step.labels[row])], working, slips))
+        questions.append(
+            Question(show.player_data.point(row), [int(step.labels[row])], working, slips)
+        )
     prompt = f"Pick each point's nearest centroid. {_places(step, decimals)}"
     options = [str(cluster + 1) for cluster in range(show.k)]
     return Task("assign", narration.heading(show, index), prompt, index, options, questions)
-
-
-def _point(show: PlayerRun, row: int) -> str:
-    data = show.player_data
-    return f"{data.names(np.array([row]))[0]} ({place(data.points.X[row], data.decimals)})"
 
 
 def _places(step: Step, decimals: int) -> str:
@@ -172,7 +169,7 @@ def _move(show: PlayerRun, index: int) -> Task:
             [Slip(v.tolist(), t) for v, t in slips],
         )
         names = listing(
-            [_point(show, int(row)) for row in np.flatnonzero(step.labels == cluster)], 30
+            [show.player_data.point(int(row)) for row in np.flatnonzero(step.labels == cluster)], 30
         )
         questions.append(Question(f"Centroid {cluster + 1}: {names}", new.tolist(), working, told))
     decimals = count(max(show.player_data.decimals, 1), "decimal")

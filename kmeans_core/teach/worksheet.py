@@ -10,7 +10,7 @@ from kmeans_core.base.wording import count
 from kmeans_core.recipe import METRICS
 from kmeans_core.teach import narration
 from kmeans_core.teach.arithmetic import decimals_to_part, nearest_of, row_working
-from kmeans_core.teach.decimals import figure, place
+from kmeans_core.teach.decimals import figure
 from kmeans_core.teach.run import PlayerRun
 
 MOST_ROWS, MOST_COLUMNS, MOST_CLUSTERS = 30, 4, 6
@@ -65,10 +65,9 @@ def parts(show: PlayerRun) -> list[Part]:
                 cluster = str(step.labels[row] + 1)
                 if len(nearest_of(costs[row])) > 1:
                     cluster += " (tie)"
-                at = place(points.X[row], show.player_data.decimals)
                 decimals = decimals_to_part(show, costs[row])
                 distances = (figure(each, decimals) for each in points.distance(costs[row]))
-                lines.append([f"{names[row]} ({at})", *distances, cluster])
+                lines.append([show.player_data.point(row), *distances, cluster])
             heads = ["Point", *(f"To {i + 1}" for i in range(show.k)), "Cluster"]
             found.append(Part(title, heads, lines, 1, remark))
         else:
@@ -83,11 +82,8 @@ def _by_pass(show: PlayerRun) -> list[Part]:
     """MacQueen's tables end where a point changes cluster, which would give the answers away."""
     given, start, first, *_ = parts(show)
     heads = [*first.heads, "Centroids after it"]
-    data, blanks = show.player_data, [""] * (len(heads) - 1)
-    lines = [
-        [f"{name} ({place(row, data.decimals)})", *blanks]
-        for (name, *_), row in zip(given.lines, data.points.X, strict=True)
-    ]
+    blanks = [""] * (len(heads) - 1)
+    lines = [[show.player_data.point(row), *blanks] for row in range(len(given.lines))]
     passes = range(1, max(step.iteration for step in show.steps) + 1)
     return [given, start, *(Part(f"Pass {number}", heads, lines) for number in passes)]
 

@@ -85,8 +85,12 @@ class Collection(Embedded):
 
     def _named_shares(self, result: Analysis) -> Floats:
         """(groups, named colors)"""
-        shares = self.table.frame[COLOR_NAMES].to_numpy()[self.prepared.shaping]
-        return np.column_stack([*map(result.members.means, shares.T)])
+
+        def compute() -> Floats:
+            shares = self.table.frame[COLOR_NAMES].to_numpy()[self.prepared.shaping]
+            return np.column_stack([*map(result.members.means, shares.T)])
+
+        return result.remembered("named shares", compute)
 
     def noun(self, result: Analysis) -> Noun:
         return Noun("picture", "pictures")

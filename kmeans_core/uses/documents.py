@@ -17,7 +17,7 @@ from kmeans_core.base.progress import Progress, watched_by
 from kmeans_core.base.wording import Noun, percent, shortened
 from kmeans_core.columns.trait import Difference
 from kmeans_core.explain.describer import all_different
-from kmeans_core.explain.rows import typical_rows
+from kmeans_core.explain.rows import holding, typical_rows
 from kmeans_core.tables.table import Table
 from kmeans_core.uses import meaning
 from kmeans_core.uses.embedded import Embedded, Grouped
@@ -58,8 +58,7 @@ class Corpus(Embedded):
 
     def search(self, result: Analysis, query: str) -> Ints:
         """The rows whose text holds `query`, with a topic or without."""
-        found = pc.match_substring(self.table.text(self.column), query.strip(), ignore_case=True)
-        return np.flatnonzero(found.fill_null(False).to_numpy())
+        return np.flatnonzero(holding(self.table, self.column, query.strip()))
 
     def why_left_out(self, result: Analysis, row: int) -> str:
         if not self.texts[row]:

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from kmeans_core.analysis import Analysis
 from kmeans_core.base import palette
 from kmeans_core.base.wording import quoted
+from kmeans_core.choose.stability import HIGHLY_STABLE, UNSTABLE
 from kmeans_core.explain.following import waiting_names
 from kmeans_core.explain.summary import Card
 from kmeans_core.export.html import part, parts_style
@@ -18,7 +19,8 @@ from pages.shared.widgets import control, page_of
 
 _STABILITY = (
     "How well this cluster comes back when the rows are resampled and clustered again (mean "
-    "Jaccard overlap). 0.85 and over is highly stable; under 0.6 is not to be trusted."
+    f"Jaccard overlap). {HIGHLY_STABLE} and over is highly stable; under {UNSTABLE} is not to be "
+    "trusted."
 )
 
 
